@@ -1,0 +1,1 @@
+"""Files to photos, captions and face regions, and back."""

@@ -1,0 +1,1 @@
+"""Bags of faces and their names: what learning and naming share."""

@@ -1,0 +1,1 @@
+"""The steps from a folder of photos to named faces."""

@@ -1,0 +1,43 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+def required(found, what):
+    """A bare machine may lack a tool; CI may not."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+    return found
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the outside data sets are absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def exiftool():
+    return required(shutil.which("exiftool"), "ExifTool")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return required(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+
+
+@pytest.fixture(scope="session")
+def models():
+    """The folder that `make models` fills with YuNet and SFace."""
+    folder = ROOT / ".models"
+    return required(len(list(folder.glob("*.onnx"))) >= 2 and folder, "The sface model pair")
