@@ -1,0 +1,47 @@
+"""A caption as stored, to the text that a person would read."""
+
+import html
+import re
+import unicodedata
+
+from mildml.errors import UnreadableFile
+
+MAX_CAPTION_LENGTH = 50_000
+
+# Only tags that HTML has: archivists also write "<unidentified>" and "<John Smith>".
+_BREAKS = "p|br|div|li|ul|ol|tr|table|tbody|h[1-6]|hr|blockquote|figure|figcaption|html|body"
+_INLINE = "a|b|i|u|s|em|strong|span|font|small|big|sup|sub|img|cite|abbr|time|bdi|td|th"
+_TAG = re.compile(rf"</?(?:({_BREAKS})|(t[dh])|{_INLINE})(?:\s[^<>=]*+=[^<>]*+|\s*+)/?>", re.I)
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_NESTED_ESCAPES = re.compile("&(?:amp;)+")
+
+
+def check_length(text: str, what: str) -> None:
+    if len(text) > MAX_CAPTION_LENGTH:
+        raise UnreadableFile(
+            f"its {what} has {len(text):,} characters (the limit is {MAX_CAPTION_LENGTH:,})"
+        )
+
+
+def plain_text(caption: str) -> str:
+    """The caption without HTML or stray white space, in composed Unicode (NFC).
+
+    Line breaks stay, one each, because they end names and rows. Idempotent.
+    """
+    check_length(caption, "caption")
+    for _ in range(8):
+        cleaned = _clean_once(caption)
+        if cleaned == caption:
+            return cleaned
+        caption = cleaned
+    # No real text is escaped this deeply, and unwrapping it to the end would take quadratic time.
+    return _clean_once(re.sub("[<&]", " ", caption))
+
+
+def _clean_once(text: str) -> str:
+    if "&" in text:
+        text = html.unescape(_NESTED_ESCAPES.sub("&", text))
+    if "<" in text:
+        text = _TAG.sub(lambda tag: "\n" if tag[1] else " " if tag[2] else "", text)
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
