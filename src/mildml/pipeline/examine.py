@@ -1,0 +1,182 @@
+"""Read each photo once: its content's identity, its metadata and its faces."""
+
+import hashlib
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mildml.errors import MildMLError, UnreadableFile
+from mildml.geometry import Box
+from mildml.pipeline.workers import Job, Lost, run_in_workers
+from mildml.vision.face import Face as Face
+from mildml.vision.face import Floats, Method, Pixels
+from mildml.vision.models import Features
+
+if TYPE_CHECKING:
+    from mildml.archive.metadata import Metadata
+    from mildml.archive.pixels import Picture
+
+SECONDS_PER_PHOTO = 300
+# A photo past this size takes up to a gigabyte to decode, so few are examined at a time.
+LARGE_PIXELS = 80_000_000
+_JOBS_PER_LARGE_PHOTO = 4
+_PHOTOS_PER_WORKER = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """`boxes`, drawn on a photo of `boxes_size`, are faces even if the detector misses them."""
+
+    path: str
+    root: Path
+    companions: tuple[str, ...] = ()
+    find_faces: bool = True
+    boxes: tuple[Box, ...] = ()
+    boxes_size: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Examined:
+    """`fingerprint` and `faces` are None unless the task asked for faces."""
+
+    path: str
+    digest: str  # of the file's bytes
+    fingerprint: str | None  # of the upright pixels, so it survives edits of the metadata
+    width: int
+    height: int
+    metadata: "Metadata"
+    faces: list[Face] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+def examine_photos(
+    tasks: Sequence[Task],
+    features: Features,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> Generator[Examined | Skipped, None, None]:
+    """One result for each task, in any order. Work starts at once, and closing this ends it."""
+    if jobs is not None and jobs < 1:
+        raise MildMLError(f"The number of jobs must be 1 or more, not {jobs}.")
+    prepare = partial(_method, features) if any(task.find_faces for task in tasks) else None
+
+    def job(max_pixels: int | None) -> Job:
+        function = partial(_examine, features=features, max_pixels=max_pixels)
+        return Job(function, prepare, SECONDS_PER_PHOTO)
+
+    if cluster:
+        from mildml.pipeline.cluster import run_on_cluster
+
+        return _results(run_on_cluster(job(None), tasks, cluster))
+    jobs = min(jobs or _cores(), -(-len(tasks) // _PHOTOS_PER_WORKER))
+    few = max(jobs // _JOBS_PER_LARGE_PHOTO, 1)
+    return _results(
+        run_in_workers(job(LARGE_PIXELS), tasks, jobs),
+        lambda large: run_in_workers(job(None), large, few),
+    )
+
+
+def file_digest(path: Path) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def find_faces_in(path: Path, features: Features) -> list[Face]:
+    from mildml.archive.pixels import open_photo
+    from mildml.vision.faces import find_faces
+
+    return find_faces(open_photo(path), _method(features))
+
+
+def describe_box(path: Path, box: Box, features: Features) -> Face:
+    from mildml.archive.pixels import open_photo
+    from mildml.vision.faces import face_in_box
+
+    return face_in_box(open_photo(path), box, _method(features))
+
+
+def aligned_crop(picture: "Picture", landmarks: Floats) -> Pixels:
+    """The face as the descriptor sees it: (112, 112, 3) RGB."""
+    from mildml.vision import align
+
+    return align.aligned_crop(picture, landmarks)
+
+
+def _cores() -> int:
+    from joblib import cpu_count  # heeds a container's quota, unlike os.cpu_count
+
+    return int(cpu_count())
+
+
+def _method(features: Features) -> Method:
+    from mildml.vision.faces import load_method
+
+    return load_method(features)
+
+
+def _results(
+    outcomes: Generator[Any, None, None],
+    run_large: Callable[[Iterable[Task]], Generator[Any, None, None]] | None = None,
+) -> Generator[Examined | Skipped, None, None]:
+    large = []
+    with closing(outcomes):
+        for outcome in outcomes:
+            match outcome:
+                case Task():
+                    large.append(outcome)
+                case Lost(task, timed_out=True):
+                    yield Skipped(task.path, f"not decoded within {SECONDS_PER_PHOTO} seconds")
+                case Lost(task):
+                    yield Skipped(task.path, "it crashed the decoder, or memory ran out")
+                case _:
+                    yield outcome
+    if large and run_large:
+        yield from _results(run_large(large))
+
+
+def _examine(task: Task, features: Features, max_pixels: int | None) -> Examined | Skipped | Task:
+    """Runs in a worker. A photo of more than `max_pixels` has its task handed back."""
+    from mildml.archive.metadata import read_metadata
+    from mildml.archive.pixels import open_photo
+
+    path = task.root / task.path
+    try:
+        picture = open_photo(path)
+        if task.find_faces and max_pixels and picture.width * picture.height > max_pixels:
+            return task
+        digest = file_digest(path)
+        metadata = read_metadata(task.root, task.path, task.companions)
+        fingerprint = faces = None
+        if task.find_faces:
+            fingerprint, faces = _look(picture, _required_boxes(task, picture, metadata), features)
+    except UnreadableFile as error:
+        return Skipped(task.path, str(error))
+    except MemoryError:
+        return Skipped(task.path, "not enough memory to examine it")
+    except Exception as error:  # whatever one photo does, the others still get their turn
+        return Skipped(task.path, " ".join(f"{type(error).__name__}: {error}".split()))
+    return Examined(task.path, digest, fingerprint, picture.width, picture.height, metadata, faces)
+
+
+def _required_boxes(task: Task, picture: "Picture", metadata: "Metadata") -> list[Box]:
+    width, height = task.boxes_size or (picture.width, picture.height)
+    boxes = [box.scaled(picture.width / width, picture.height / height) for box in task.boxes]
+    return boxes + [region.box for region in metadata.regions if region.name]
+
+
+def _look(picture: "Picture", required: list[Box], features: Features) -> tuple[str, list[Face]]:
+    from mildml.vision.faces import find_faces
+    from mildml.vision.search import first_reduction
+
+    fingerprint = hashlib.sha256(f"{picture.width}x{picture.height}".encode())
+    fingerprint.update(picture.window(first_reduction(picture)).data)
+    return fingerprint.hexdigest(), find_faces(picture, _method(features), required)

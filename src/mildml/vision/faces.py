@@ -1,0 +1,52 @@
+"""From a photo's pixels to its faces and their vectors."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from mildml.geometry import Box, pair_boxes
+from mildml.vision.align import aligned_crop, crop_reduction
+from mildml.vision.face import Detection, Face, Method, Photo
+from mildml.vision.models import Features
+from mildml.vision.search import first_reduction, search_box, search_photo
+
+# A face that the first look shows at this share of the crop's resolution is not decoded again.
+_ENOUGH_DETAIL = 0.5
+
+
+@cache
+def load_method(features: Features) -> Method:
+    if features.detector and features.recogniser:
+        from mildml.vision.sface import SFace
+
+        return SFace(features.detector, features.recogniser)
+    from mildml.vision.sift import Sift
+
+    return Sift()
+
+
+def find_faces(photo: Photo, method: Method, required: Sequence[Box] = ()) -> list[Face]:
+    """The detector's faces, then one for each of the `required` boxes that it missed."""
+    faces = _describe(photo, search_photo(photo, method), method)
+    frame = Box(0, 0, photo.width, photo.height)
+    for box in required:
+        if box.shared_area(frame) and not pair_boxes([box], [face.box for face in faces]):
+            faces.append(face_in_box(photo, box, method))
+    return faces
+
+
+def face_in_box(photo: Photo, box: Box, method: Method) -> Face:
+    return _describe(photo, [search_box(photo, box, method)], method)[0]
+
+
+def _describe(photo: Photo, detections: list[Detection], method: Method) -> list[Face]:
+    at_hand = first_reduction(photo)
+    reductions = [
+        max(crop_reduction(d.landmarks), min(crop_reduction(d.landmarks, _ENOUGH_DETAIL), at_hand))
+        for d in detections
+    ]
+    faces = {}
+    # Finest first, so that one more decoding serves them all.
+    for i in sorted(range(len(detections)), key=reductions.__getitem__):
+        crop = aligned_crop(photo, detections[i].landmarks, reductions[i])
+        faces[i] = Face(*detections[i], method.describe(crop))
+    return [faces[i] for i in sorted(faces)]
