@@ -1,0 +1,194 @@
+"""The loss over all pairs of bags, one tile (a pair of blocks) at a time."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from mildml.learning._kernels.blocks import BLOCK_FACES, Blocks
+from mildml.learning._kernels.logistic import VECTORISE, weigh_pairs
+from mildml.learning._kernels.multiply import PATCH_COLUMNS, Floats, aligned_zeros, multiply
+from mildml.learning._kernels.sharing import NameTable, index_names, name_table, sharing_with
+from mildml.learning._kernels.threads import run_in_order
+
+# A pair of bags selects one pair of faces. With more than this to select from, the tile of slopes
+# is mostly zeros, and visiting the selected pairs is quicker than a matrix product.
+_DENSE_FACE_PAIRS = 3
+_SKEW = 16
+
+
+class _Faces(NamedTuple):
+    """With w the loss's slope in a pair's distance, half the gradient is degree * Z - pull."""
+
+    Z: Floats
+    panels: Floats  # -2 Z.T, cut into contiguous strips one patch wide
+    norms: Floats
+    pull: Floats  # per face, the sum of w * the other face
+    degree: Floats  # per face, the sum of w
+
+
+class _Scratch(NamedTuple):
+    tile: Floats  # per pair of faces: their product, later their slope
+    values: Floats  # per pair of bags: their distance, later their slope
+    choice: NDArray[np.int32]  # per pair of bags: the two selected faces' places in their blocks
+    nearest: Floats  # per face of the lower block: its distance to one bag of the upper
+    nearest_face: NDArray[np.int32]
+
+
+def all_pairs(blocks: Blocks, Z: Floats, rank: int, terms: Floats) -> tuple[float, float, Floats]:
+    """The loss, its gradient in the bias, and half its gradient in Z."""
+    strips = Z.reshape(-1, PATCH_COLUMNS, Z.shape[1])[:, :, :rank].transpose(0, 2, 1)
+    panels = aligned_zeros(len(strips) * rank, PATCH_COLUMNS, Z.dtype).reshape(strips.shape)
+    np.multiply(strips, -2, out=panels)
+    pull, degree = aligned_zeros(*Z.shape, Z.dtype), aligned_zeros(1, len(Z), Z.dtype)[0]
+    faces = _Faces(Z, panels, np.einsum("ij,ij->i", Z, Z), pull, degree)
+
+    # A round-robin tournament of stripes of blocks: the matches of a round touch different faces.
+    stripes = min(len(blocks.size) // 4, 62) | 1
+    matches = [
+        (one, other)
+        for turn in range(stripes)
+        for one in range(stripes)
+        if one <= (other := (turn - one) % stripes)
+    ]
+    spare: list[tuple[_Scratch, NameTable]] = []
+
+    def play(match: tuple[int, int]) -> float:
+        try:
+            memory = spare.pop()
+        except IndexError:
+            memory = _scratch(blocks, Z.dtype), name_table(blocks)
+        loss = _match(blocks, faces, terms, *match, stripes, *memory)
+        spare.append(memory)
+        return loss
+
+    loss = sum(run_in_order(play, matches, cost=len(Z) * Z.size, writes=lambda match: match))
+    Z *= degree[:, None]
+    Z -= pull
+    return loss, -float(degree.sum(dtype=np.float64)) / 2, Z
+
+
+def _scratch(blocks: Blocks, dtype: np.dtype[Any]) -> _Scratch:
+    widest = int(np.diff(blocks.face_start).max())
+    return _Scratch(
+        aligned_zeros(BLOCK_FACES, widest + _SKEW, dtype),
+        aligned_zeros(1, BLOCK_FACES**2, dtype)[0],
+        np.zeros((2, BLOCK_FACES**2), np.int32),
+        aligned_zeros(1, widest, dtype)[0],
+        np.zeros(widest, np.int32),
+    )
+
+
+@njit(nogil=True, cache=True)
+def _match(
+    blocks: Blocks,
+    faces: _Faces,
+    terms: Floats,
+    one: int,
+    other: int,
+    stripes: int,
+    scratch: _Scratch,
+    table: NameTable,
+) -> float:
+    loss = 0.0
+    for i in range(one, len(blocks.size), stripes):
+        for j in range(i if one == other else other, len(blocks.size), stripes):
+            upper, lower = min(i, j), max(i, j)
+            down, across = _block(blocks, upper), _block(blocks, lower)
+            index_names(blocks, lower, table)
+            _select_faces(down, across, faces, scratch)
+            for bag in range(down[3]):
+                values = scratch.values[bag * across[3] : (bag + 1) * across[3]]
+                sharing = sharing_with(blocks, blocks.bag_start[upper] + bag, table, across[3])
+                skip = bag + 1 if upper == lower else 0  # each pair once, and no bag with itself
+                values[:skip] = 0
+                loss += weigh_pairs(values[skip:], sharing[skip:], terms)
+            if down[2] * across[2] <= _DENSE_FACE_PAIRS:
+                _pull_dense(down, across, faces, scratch)
+            else:
+                _pull_selected(down, across, faces, scratch)
+    return loss
+
+
+Block = tuple[int, int, int, int]
+
+
+@njit(inline="always")
+def _block(blocks: Blocks, number: int) -> Block:
+    count = blocks.bag_start[number + 1] - blocks.bag_start[number]
+    return blocks.face_start[number], blocks.face_start[number + 1], blocks.size[number], count
+
+
+@njit(nogil=True, cache=True, fastmath=VECTORISE)
+def _select_faces(down: Block, across: Block, faces: _Faces, scratch: _Scratch) -> None:
+    """Equation 4 for each pair of bags: the least distance, and the faces that have it."""
+    top, bottom, size, count = down
+    left, right, other_size, other_count = across
+    tile, values, choice, nearest, nearest_face = scratch
+    norms = faces.norms[left:right]
+    for bag in range(count):
+        for slot in range(size):
+            face = slot * count + bag
+            row = face % BLOCK_FACES
+            if row == 0:  # once a tile, unless the bag is larger than a block
+                Z = faces.Z[top + face : min(top + face + BLOCK_FACES, bottom)]
+                for column in range(0, right - left, PATCH_COLUMNS):
+                    panel = faces.panels[(left + column) // PATCH_COLUMNS]
+                    multiply(Z, panel, tile[: len(Z), column : column + PATCH_COLUMNS], False)
+            products, norm = tile[row], faces.norms[top + face]
+            for j in range(right - left):
+                distance = norm + norms[j] + products[j]
+                closer = (slot == 0) | (distance < nearest[j])
+                nearest[j] = distance if closer else nearest[j]
+                nearest_face[j] = np.int32(face) if closer else nearest_face[j]
+
+        start = bag * other_count
+        least, mine, theirs = values[start:], choice[0, start:], choice[1, start:]
+        for slot in range(other_size):
+            first = slot * other_count
+            distances, partners = nearest[first:], nearest_face[first:]
+            for j in range(other_count):
+                distance, partner = distances[j], partners[j]
+                closer = (slot == 0) | (distance < least[j])
+                least[j] = distance if closer else least[j]
+                mine[j] = partner if closer else mine[j]
+                theirs[j] = np.int32(first + j) if closer else theirs[j]
+
+
+@njit(nogil=True, cache=True, fastmath=VECTORISE)
+def _pull_dense(down: Block, across: Block, faces: _Faces, scratch: _Scratch) -> None:
+    """Spread the slopes over the tile of faces, and multiply. The lower bags have one face."""
+    top, bottom, size, count = down
+    left, right, _, other_count = across
+    tile, zero = scratch.tile, scratch.tile.dtype.type(0)
+    degrees = faces.degree[left:right]
+    for face in range(size * count):
+        start = face % count * other_count
+        slopes, mine, row = scratch.values[start:], scratch.choice[0, start:], tile[face]
+        total = zero
+        for j in range(other_count):
+            slope = slopes[j]
+            slope = slope if mine[j] == np.int32(face) else zero
+            row[j] = slope
+            degrees[j] += slope
+            total += slope
+        faces.degree[top + face] += total
+    # Padding faces are zero, so their products, which are still in the tile, are too.
+    multiply(tile, faces.Z[left:right], faces.pull[top:bottom], True)
+    multiply(tile.T, faces.Z[top:bottom], faces.pull[left:right], True)
+
+
+@njit(nogil=True, cache=True, fastmath=VECTORISE)
+def _pull_selected(down: Block, across: Block, faces: _Faces, scratch: _Scratch) -> None:
+    Z, _, _, pull, degree = faces
+    values, choice = scratch.values, scratch.choice
+    for pair in range(down[3] * across[3]):
+        slope = values[pair]
+        if slope != 0:
+            i, j = down[0] + choice[0, pair], across[0] + choice[1, pair]
+            degree[i] += slope
+            degree[j] += slope
+            for column in range(Z.shape[1]):
+                pull[i, column] += slope * Z[j, column]
+                pull[j, column] += slope * Z[i, column]

@@ -1,0 +1,79 @@
+"""The exact objective of LDML and MildML."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mildml.learning._kernels.blocks import lay_out
+from mildml.learning._kernels.multiply import Floats
+from mildml.learning._kernels.projection import Projection
+from mildml.learning._kernels.sharing import count_positive_pairs
+from mildml.learning._kernels.tiles import all_pairs
+from mildml.learning.objective_inputs import (
+    checked_faces,
+    checked_metric,
+    class_weights,
+    name_weights,
+    named_bags,
+    require_shared_name,
+)
+
+
+class PairObjective:
+    """The logistic loss over all pairs of bags, and its gradient.
+
+    Two bags are at the least distance ``d = |L (x - x')|**2`` between their faces, and share a name
+    with probability ``p = sigmoid(b - d)`` (Guillaumin, Verbeek and Schmid, ECCV 2010). The loss is
+    the mean of ``-log p`` over the pairs that do, plus the mean of ``-log(1 - p)`` over the rest.
+
+    Parameters
+    ----------
+    X : array of shape (n_faces, n_features)
+        Computed on in its own precision, float32 or float64. It is not copied: leave it unchanged.
+    y : one entry per face
+        A label, a list of labels or a row of an indicator matrix. Bags without names are left out.
+    groups : array of shape (n_faces,), optional
+        Each face's bag. By default each face is its own.
+    balanced : bool
+        If False, take one mean over all pairs.
+    even_names : bool
+        If True, weigh a positive pair by ``1 / (c - 1)``, where its rarest shared name is in ``c``
+        bags. A name then counts in proportion to its bags, not to their square.
+    device : str
+        "cpu", or a PyTorch device such as "cuda".
+
+    Attributes
+    ----------
+    positive_pairs, negative_pairs : int
+    """
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: Any,
+        groups: Any = None,
+        *,
+        balanced: bool = True,
+        even_names: bool = False,
+        device: str = "cpu",
+    ) -> None:
+        faces, self._centre = checked_faces(X)
+        bags, rows = named_bags(y, groups, len(faces))
+        require_shared_name(bags)
+        self._blocks, places = lay_out(
+            bags, rows, name_weights(bags, even_names).astype(faces.dtype)
+        )
+        self.positive_pairs, shared_weight = count_positive_pairs(self._blocks)
+        self.negative_pairs = bags.n_bags * (bags.n_bags - 1) // 2 - self.positive_pairs
+        positive, negative = class_weights(self.positive_pairs, self.negative_pairs, balanced)
+        self._weights = positive / shared_weight, negative / self.negative_pairs
+        self._projection = Projection(faces, self._centre, places)
+
+    def __call__(self, L: ArrayLike, b: float) -> tuple[float, Floats, float]:
+        """The loss, its gradient in L, of shape (rank, n_features), and its gradient in b."""
+        metric = checked_metric(L, self._centre)
+        terms = np.array([b, *self._weights], metric.dtype)
+        Z = self._projection.forward(metric)
+        loss, gradient_b, half = all_pairs(self._blocks, Z, len(metric), terms)
+        return loss, 2 * self._projection.backward(half.__getitem__, len(metric)), gradient_b
