@@ -1,6 +1,18 @@
-"""Text to people and their stated positions."""
+"""Text to people and their stated positions. The name data is loaded on first use."""
 
 from mildml.captions.cells import split_people, tidy_name
+from mildml.captions.finder import find_names, find_names_in
+from mildml.captions.joining import Mention
+from mildml.captions.keywords import keyword_people
 from mildml.captions.text import MAX_CAPTION_LENGTH, plain_text
 
-__all__ = ["MAX_CAPTION_LENGTH", "plain_text", "split_people", "tidy_name"]
+__all__ = [
+    "MAX_CAPTION_LENGTH",
+    "Mention",
+    "find_names",
+    "find_names_in",
+    "keyword_people",
+    "plain_text",
+    "split_people",
+    "tidy_name",
+]

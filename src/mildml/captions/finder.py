@@ -1,0 +1,77 @@
+"""A caption to its people: the steps in order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from mildml.captions.casing import restore_capitals
+from mildml.captions.credits import blank_credits, overwrite
+from mildml.captions.evidence import spot_people
+from mildml.captions.joining import Mention, complete_names, group_mentions, spell
+from mildml.captions.markers import Marker, find_markers
+from mildml.captions.positions import place_people
+from mildml.captions.runs import Phrase
+from mildml.captions.text import plain_text
+from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token, guess_language, tokenize
+
+
+@dataclass(frozen=True, slots=True)
+class _Caption:
+    text: str
+    language: str
+    markers: list[Marker]
+    tokens: list[Token]
+
+
+def find_names(caption: str, *, model: str | Path | None = None) -> list[Mention]:
+    """The people whom a caption names, in mention order.
+
+    `model` is a token-classification model's name on the Hugging Face hub, or its folder, to spot
+    names in place of the built-in rules. A caption past `MAX_CAPTION_LENGTH` raises
+    `UnreadableFile`.
+    """
+    return find_names_in([caption], model=model)[0]
+
+
+def find_names_in(
+    captions: Iterable[str], *, model: str | Path | None = None
+) -> list[list[Mention]]:
+    """`find_names` for many captions, which a model reads faster in batches."""
+    if model is None:
+        return [_people(c, spot_people(c.tokens, c.language)) for c in map(_read, captions)]
+    from mildml.captions.model import phrases_from, tag_people
+
+    read = [_read(caption) for caption in captions]
+    tagged = tag_people([caption.text for caption in read], str(model))
+    return [
+        _people(caption, phrases_from(caption.tokens, spans))
+        for caption, spans in zip(read, tagged, strict=True)
+    ]
+
+
+def _read(caption: str) -> _Caption:
+    text = plain_text(caption)
+    uncredited = blank_credits(text)
+    language = guess_language(uncredited)
+    markers = find_markers(uncredited)
+    marks = [(m.start, m.end, LIST_MARK if m.heads else POSITION_MARK) for m in markers]
+    tokens = tokenize(overwrite(uncredited, marks), language)
+    restore_capitals(tokens, language)
+    return _Caption(text, language, markers, tokens)
+
+
+def _people(caption: _Caption, phrases: list[Phrase]) -> list[Mention]:
+    tokens, language = caption.tokens, caption.language
+    people = group_mentions(tokens, complete_names(tokens, phrases, language), language)
+    mentions = sorted((phrase for person in people for phrase in person), key=lambda p: p.first)
+    positions = place_people(tokens, mentions, caption.markers, language)
+    stated = {phrase.first: position for phrase, position in zip(mentions, positions, strict=True)}
+    return [
+        Mention(
+            name=spell(max(person, key=lambda phrase: len(phrase.words))),
+            spans=tuple((tokens[p.first].start, tokens[p.last].end) for p in person),
+            position=next(filter(None, (stated[phrase.first] for phrase in person)), None),
+            certainty=max(phrase.certainty for phrase in person),
+        )
+        for person in people
+    ]

@@ -1,0 +1,169 @@
+"""Mentions to people: later mentions, shared surnames, and names written surname first."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from mildml.captions import grammar
+from mildml.captions.casing import usual_case
+from mildml.captions.evidence import DOUBTFUL, LIKELY, coordinated
+from mildml.captions.runs import Phrase
+from mildml.captions.tokens import Token
+from mildml.position import Position
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A person whom a caption names.
+
+    `spans` are the places in `plain_text(caption)` that name them, as (start, end). `certainty`,
+    from 0 to 1, is how sure it is that the words mean a person whom the photo could show.
+    """
+
+    name: str
+    spans: tuple[tuple[int, int], ...]
+    position: Position | None = None
+    certainty: float = 1.0
+
+
+def complete_names(tokens: list[Token], phrases: list[Phrase], language: str) -> list[Phrase]:
+    """Put each name's words together, and lower the certainty of owners and namesakes."""
+    phrases = [p for p in phrases if not _is_birth_name(tokens, p)]
+    completed: list[Phrase] = []
+    for phrase in phrases:
+        if completed and (turned := _surname_first(tokens, completed[-1], phrase, language)):
+            completed[-1] = turned
+        else:
+            completed.append(phrase)
+    sharing = None
+    for right, left in pairwise(reversed(completed)):
+        joined = coordinated(tokens, left, right, language)
+        by_and = tokens[right.opening - 1].key in grammar.AND[language]
+        sharing = (_family_name(right) if by_and else None) or (sharing if not by_and else None)
+        if joined and sharing and _lacks_surname(left):
+            left.words = [*left.words, *sharing]
+            left.certainty = min(right.certainty, LIKELY)
+        else:
+            sharing = None
+    for phrase in completed:
+        if _is_only_referred_to(tokens, phrase):
+            phrase.certainty = min(phrase.certainty, DOUBTFUL if len(phrase.core) > 1 else 0.3)
+    return completed
+
+
+def group_mentions(tokens: list[Token], phrases: list[Phrase], language: str) -> list[list[Phrase]]:
+    """The mentions of each person, in order of first mention."""
+    people: list[list[Phrase]] = []
+    by_words: dict[tuple[str, ...], list[Phrase]] = {}
+    for before, phrase in pairwise([None, *phrases]):
+        assert phrase is not None
+        keys = tuple(token.key for token in phrase.core)
+        suffix = phrase.words[-1].key if phrase.words[-1].key in grammar.SUFFIXES else ""
+        person = by_words.get((*keys, suffix)) or (None if suffix else by_words.get(keys))
+        # "Laura Bush and President Bush" are two people.
+        if person and person[-1] is before and coordinated(tokens, before, phrase, language):
+            person = None
+        if person and not phrase.certainty and _is_place(tokens, phrase, language):
+            continue
+        if person is None and phrase.certainty:
+            person = _introduced_by_surname(tokens, by_words.get(keys[-1:]), phrase) or []
+            if not person:
+                people.append(person)
+            by_words[(*keys, suffix)] = person
+            for short in (keys, keys[-1:], keys[:1], keys[-2:], keys[1:2], (keys[0], keys[-1])):
+                by_words.setdefault(short, person)
+            if phrase.nickname:
+                by_words.setdefault((phrase.nickname,), person)
+                by_words.setdefault((phrase.nickname, keys[-1]), person)
+        if person is not None:
+            person.append(phrase)
+    return people
+
+
+def spell(phrase: Phrase) -> str:
+    parts = []
+    for n, token in enumerate(phrase.words):
+        spaced = n > 0 and token.start != phrase.words[n - 1].end
+        parts.append(" " * spaced + usual_case(token, inside=0 < n < len(phrase.words) - 1))
+    return "".join(parts)
+
+
+def _is_birth_name(tokens: list[Token], phrase: Phrase) -> bool:
+    return tokens[phrase.opening - 1].key in grammar.BIRTH_NAME
+
+
+def _surname_first(
+    tokens: list[Token], left: Phrase, right: Phrase, language: str
+) -> Phrase | None:
+    """ "Hallam, Frederick J., 1871-1944" as one name."""
+    if right.opening != left.last + 2 or tokens[left.last + 1].key != "," or left.titled:
+        return None
+    if len(left.core) > 2 or left.words[0].start > left.words[-1].start:
+        return None
+    after, later = tokens[right.last + 1], tokens[min(right.last + 2, len(tokens) - 1)]
+    only_given = all(token.word.given or token.initial for token in right.core)
+    life_dates = after.key in ",(" and len(later.key) > 4 and later.key[:4].isdigit()
+    life_dates = life_dates and later.key[4] == "-"
+    surname = left.core[0].word
+    if len(left.core) > 1:
+        turned = life_dates and only_given and not surname.usual_given
+    elif life_dates or right.words[-1].initial:
+        turned = only_given or len(right.core) == 1 or right.words[-1].initial
+    else:
+        opens = tokens[left.opening].first or tokens[left.opening - 1].key in (";", ":", "of")
+        listed = after.key in grammar.AND[language] or (after.key == "," and later.word.given)
+        is_surname = not (surname.usual_given or surname.region or surname.plain) and (
+            surname.surname or surname.unknown
+        )
+        is_given = right.core[0].word.usual_given and not right.core[-1].word.region
+        plain_surname = len(right.core) == 1 or not right.core[-1].word.usual_surname
+        ends = not after.is_word and not right.core[0].word.calendar
+        turned = opens and is_surname and is_given and only_given and plain_surname and ends
+        turned = turned and not listed
+    if not turned:
+        return None
+    return replace(left, last=right.last, words=[*right.words, *left.words], certainty=LIKELY)
+
+
+def _family_name(phrase: Phrase) -> list[Token] | None:
+    """The surname that "Peter Novak" lends to the "Anna and" before him."""
+    words = phrase.words
+    if len(phrase.core) < 2 or not words[0].word.given or not phrase.certainty:
+        return None
+    if phrase.opening != phrase.first and not phrase.titled:
+        return None
+    surname = [token for token in words[1:] if not token.initial]
+    while len(surname) > 1 and (surname[0].word.usual_given or surname[-1].key in grammar.SUFFIXES):
+        surname = surname[1:] if surname[0].word.usual_given else surname[:-1]
+    return surname
+
+
+def _lacks_surname(phrase: Phrase) -> bool:
+    if len(phrase.words) != 1 or phrase.words[0].owner or not phrase.certainty:
+        return False
+    word = phrase.words[0].word
+    return word.given and not word.usual_surname and not phrase.titled
+
+
+def _is_only_referred_to(tokens: list[Token], phrase: Phrase) -> bool:
+    """An owner ("Lucy's wedding") or a namesake ("a bust of", "named after")."""
+    before, earlier = tokens[phrase.opening - 1].key, tokens[max(phrase.opening - 2, 0)].key
+    if before in ("of", "de", "d'", "von", "to") and earlier in grammar.EFFIGIES:
+        return True
+    if earlier == "named" and before in ("after", "for"):
+        return True
+    return tokens[phrase.last].owner or tokens[phrase.last + 1].key in grammar.EFFIGIES
+
+
+def _is_place(tokens: list[Token], phrase: Phrase, language: str) -> bool:
+    before = tokens[phrase.opening - 1].key
+    return before in grammar.LOCATIVES[language] or before in grammar.DETERMINERS[language]
+
+
+def _introduced_by_surname(
+    tokens: list[Token], person: list[Phrase] | None, phrase: Phrase
+) -> list[Phrase] | None:
+    """A headline's "Tibbs" is the next sentence's "Harold Tibbs"."""
+    if not person or len(person) > 3 or any(len(mention.core) > 1 for mention in person):
+        return None
+    between = tokens[person[-1].last + 1 : min(phrase.first + 1, person[-1].last + 60)]
+    return person if any(token.first for token in between) else None

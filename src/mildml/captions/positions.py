@@ -1,0 +1,224 @@
+"""Which mention each marker speaks of."""
+
+import re
+from bisect import bisect_left
+from dataclasses import replace
+
+from mildml.captions import grammar
+from mildml.captions.markers import Marker
+from mildml.captions.runs import Phrase
+from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
+from mildml.position import Position
+
+_UNNAMED = re.compile(
+    r"(?:an? |one |eine?r? |une? |una )?(?:\w+ )?(?:unidentified|unknown|unnamed|not identified"
+    r"|name unknown|unk|unbekannte?[rn]?|n\. n\.|nn|inconnue?s?|non identifiee?s?|desconocid[oa]s?"
+    r"|sin identificar|no identificad[oa]s?)(?: \w+){0,2}|(?:\? ?)+(?:\w+)?|me|myself|ich|moi|yo"
+)
+_COUNTS = {"two": 2, "three": 3, "four": 4, "zwei": 2, "drei": 3, "deux": 2, "trois": 3, "dos": 2}
+_SEVERAL = re.compile(r"others?$|\b(?:men|women|people|children|guests|andere|autres|otros)\b")
+_PLURAL = re.compile(r"(?:unidentified|unknown) \w+[^s]s$|(?:inconnu|identifi|desconocid)\w*s$")
+_BRACKETS = frozenset("()[]")
+_LONGEST_APPOSITION = 16
+
+
+def place_people(
+    tokens: list[Token], people: list[Phrase], markers: list[Marker], language: str
+) -> list[Position | None]:
+    """The stated position of each mention. `people` is in the order of the text."""
+    if not markers:
+        return [None] * len(people)
+    reader = _Reader(tokens, people, language)
+    starts = [token.start for token in tokens]
+    direction = 0
+    for marker, row in zip(markers, _number_rows(markers), strict=True):
+        index = bisect_left(starts, marker.start, lo=1)
+        stated = Position(row=row, pictured="absent" not in marker.phrases)
+        if marker.heads and not marker.side and "centre" not in marker.phrases:
+            # "Front row, left to right: ... Back row: ..." reads both rows the same way.
+            direction = marker.direction or (direction if row is not None else 0)
+            if "circular" in marker.phrases:
+                direction = 0
+            elif direction or stated != Position():
+                reader.place_list(index, stated, direction)
+            continue
+        if marker.side:
+            from_left, count = marker.side
+            stated = replace(stated, **{"from_left" if from_left else "from_right": count})
+        elif "centre" in marker.phrases and "side" not in marker.phrases:
+            stated = replace(stated, centre=True)
+        reader.place_one(index, stated, marker.heads)
+    return [None if position == Position() else position for position in reader.positions]
+
+
+def _number_rows(markers: list[Marker]) -> list[int | None]:
+    """Captions go through their rows in order, from the front or from the back."""
+    rows: list[int | None] = []
+    previous: int | None = None
+    previous_name = None
+    for marker in markers:
+        name = marker.row
+        if name is None:
+            rows.append(None)
+            continue
+        onwards = None if previous is None else previous + (1 if previous >= 0 else -1)
+        if name in ("back", "front"):
+            repeated = marker.heads and name == previous_name
+            row = onwards if repeated else 0 if name == "back" else -1
+        elif marker.heads and onwards is not None:
+            row = onwards
+        else:
+            row = -name if isinstance(name, int) else 1
+        if marker.heads:
+            previous, previous_name = row, name
+        rows.append(row)
+    return rows
+
+
+class _Reader:
+    def __init__(self, tokens: list[Token], people: list[Phrase], language: str) -> None:
+        self.tokens, self.people, self.language = tokens, people, language
+        self.firsts = [phrase.first for phrase in people]
+        self.positions = [Position()] * len(people)
+        self.separators = {",", ";", *grammar.AND[language]}
+
+    def place_one(self, index: int, stated: Position, ahead: bool) -> None:
+        following = bisect_left(self.firsts, index)
+        if not ahead:
+            if following and self._is_apposition(self.people[following - 1].last + 1, index):
+                self._state(following - 1, stated)
+        elif following < len(self.people) and self.firsts[following] - index < _LONGEST_APPOSITION:
+            between = self.tokens[index + 1 : self.people[following].opening]
+            if not any(self._breaks_apposition(t) and not t.word.function for t in between):
+                self._state(following, stated)
+
+    def place_list(self, index: int, stated: Position, direction: int) -> None:
+        slots, complete = self._read_list(self._list_start(index), index)
+        for count, person in enumerate(slots):
+            if person is None:
+                continue
+            rest = len(slots) - 1 - count if complete and len(slots) > 1 else None
+            left, right = {1: (count, rest), -1: (rest, count), 0: (None, None)}[direction]
+            self._state(person, replace(stated, from_left=left, from_right=right))
+
+    def _state(self, person: int, stated: Position) -> None:
+        known = self.positions[person]
+        self.positions[person] = Position(
+            known.from_left if stated.from_left is None else stated.from_left,
+            known.from_right if stated.from_right is None else stated.from_right,
+            known.centre or stated.centre,
+            known.row if stated.row is None else stated.row,
+            known.pictured and stated.pictured,
+        )
+
+    def _is_apposition(self, start: int, end: int) -> bool:
+        """Whether the tokens only describe the name before them: ", D-Ohio,", "of Spain"."""
+        if end - start > _LONGEST_APPOSITION:
+            return False
+        return not any(map(self._breaks_apposition, self.tokens[start:end]))
+
+    def _breaks_apposition(self, token: Token) -> bool:
+        if token.key in (".", ";", "\n") or token.key in grammar.COMPANY[self.language]:
+            return True
+        if token.key in ("and", "und", "et", "y", "his", "her", "as", "to"):
+            return True
+        verb = token.word.inflected and not (token.word.role or token.capital)
+        return verb and token.key not in ("pictured", "shown", "seen")
+
+    def _list_start(self, index: int) -> int:
+        """The list follows its marker, but for "A, from left, B and C" and "A and B (L-R) pose"."""
+        person = bisect_left(self.firsts, index) - 1
+        after = self.tokens[index + 1]
+        if person < 0 or not self._is_apposition(self.people[person].last + 1, index):
+            return index + 1
+        if after.key == ":" or self.positions[person] != Position():
+            return index + 1
+        following = self.people[person + 1] if person + 1 < len(self.people) else None
+        if following and following.opening == index + 1 and self.tokens[index - 1].key != ",":
+            return index + 1
+        while person and not self.positions[person - 1] != Position():
+            gap = self.tokens[self.people[person - 1].last + 1 : self.people[person].opening]
+            if not self._continues_list(gap):
+                break
+            person -= 1
+        return self.people[person].opening
+
+    def _continues_list(self, gap: list[Token]) -> bool:
+        kept = [token for token in gap if token.key not in self.separators]
+        return len(kept) < len(gap) and not any(map(self._breaks_apposition, kept))
+
+    def _read_list(self, start: int, marker: int) -> tuple[list[int | None], bool]:
+        """Who fills each place (None for somebody unnamed), and whether that is everybody."""
+        tokens = self.tokens
+        slots: list[int | None] = []
+        person = bisect_left(self.firsts, start)
+        item: list[Token] = []
+        named = closing = narrating = False
+        index = start
+        while index < len(tokens):
+            token = tokens[index]
+            if person < len(self.people) and index == self.people[person].first:
+                if narrating and len(slots) > 1:
+                    return slots, True
+                if not self.people[person].words[-1].owner and self.positions[person].pictured:
+                    slots.append(person)
+                    named = True
+                index, person = self.people[person].last + 1, person + 1
+                continue
+            ends = index != marker and self._ends_list(index, bool(slots))
+            if ends or token.key in self.separators:
+                unnamed = 0 if named or narrating else _count_unnamed(item)
+                if unnamed is None:
+                    return slots, False
+                slots += [None] * unnamed
+                if ends:
+                    break
+                closing = closing or (bool(slots) and token.key not in ",;")
+                narrating = narrating and token.key != ";"
+                item, named = [], False
+            elif token.key not in _BRACKETS and token.key not in (LIST_MARK, POSITION_MARK, ":"):
+                item.append(token)
+                # The list is over once its last member does something.
+                if slots and self._starts_predicate(token, named and len(item) == 1, closing):
+                    if not named and (count := _count_unnamed(item[:-1])) != 0:
+                        if count is None:
+                            return slots, False
+                        slots += [None] * count
+                    narrating = True
+            index += 1
+        return slots, True
+
+    def _ends_list(self, index: int, begun: bool) -> bool:
+        token, before = self.tokens[index], self.tokens[index - 1]
+        if token.key == LIST_MARK or index == len(self.tokens) - 1:
+            return True
+        if token.key == "\n":
+            return begun and (token.end - token.start > 1 or before.key == ".")
+        return (
+            begun
+            and token.key in (".", "!")
+            and not before.key.isdigit()
+            or (begun and token.key == "." and len(before.key) > 2)
+        )
+
+    def _starts_predicate(self, token: Token, follows_name: bool, closing: bool) -> bool:
+        if token.capital or not token.is_word or token.key in ("of", "de", "von", "from", "aus"):
+            return False
+        if token.key in grammar.COMPANY[self.language]:
+            return closing
+        if follows_name:
+            return self.tokens and not token.key in grammar.BIRTH_NAME
+        return closing and token.key in grammar.LOCATIVES[self.language] | {"as", "while"}
+
+
+def _count_unnamed(item: list[Token]) -> int | None:
+    """How many people a list item without a name stands for; None if it does not say."""
+    words = " ".join(token.key for token in item)
+    if len(item) == 1 and item[0].capital and item[0].key in grammar.RELATIVES:
+        return 1
+    if len(item) > 6:
+        return 0
+    count = _COUNTS.get(item[0].key) if item else None
+    if _UNNAMED.fullmatch(words):
+        return count or (None if _SEVERAL.search(words) or _PLURAL.search(words) else 1)
+    return (count or None) if _SEVERAL.search(words) and len(item) < 3 else 0

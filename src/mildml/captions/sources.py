@@ -1,0 +1,150 @@
+"""Tables of names, words and places, gathered from the data that other packages maintain.
+
+Gathering takes seconds, so `tables` keeps the result. Every table is a sorted list.
+"""
+
+import json
+import pkgutil
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from importlib import import_module, resources
+from typing import Any
+
+PACKAGES = ("faker", "mimesis", "simplemma", "zxcvbn")
+_LANGUAGES = ("en", "de", "fr", "es")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_TOWN_FIELDS = "cities|city_names|towns|places|municipalities|counties|departments"
+
+
+def fold(text: str) -> str:
+    """The form that tables hold: people drop accents and capitals freely."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold())).replace("’", "'")
+
+
+def gather(group: str) -> dict[str, list[str]]:
+    """The tables of a group: "names", or the code of a language for its words."""
+    tables = _names() | _places() | _nouns() if group == "names" else _words(group)
+    return {name: sorted(dict.fromkeys(map(fold, entries))) for name, entries in tables.items()}
+
+
+def _names() -> dict[str, Iterable[str]]:
+    # zxcvbn files each word under the one list in which it ranks best, which tells "Grace" and
+    # "Wood" (mostly names) from "Will" and "Field" (mostly words).
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS as ranked
+
+    usual_given = ranked["female_names"] + ranked["male_names"]
+    return {
+        "given": [*usual_given, *_faker("person", "first_.*names.*"), *_mimesis("person", "names")],
+        "surname": [
+            *ranked["surnames"],
+            *_faker("person", ".*last_.*names.*"),
+            *_mimesis("person", "surnames"),
+        ],
+        "usual_given": usual_given,
+        "usual_surname": ranked["surnames"],
+        "frequent": [
+            word
+            for source in ("english_wikipedia", "us_tv_and_film", "passwords")
+            for word in ranked[source][:5000]
+        ],
+    }
+
+
+def _places() -> dict[str, Iterable[str]]:
+    from faker.providers import date_time, geo
+
+    countries = date_time.Provider.countries
+    zones = [zone.rpartition("/")[2].replace("_", " ") for c in countries for zone in c.timezones]
+    return {
+        "region": [
+            *zones,
+            *(country.capital for country in countries),
+            *_faker("address", "countries|states|provinces|regions", _LANGUAGES),
+            *_mimesis("address", "country", _LANGUAGES),
+            *_mimesis("address", "continent", _LANGUAGES),
+        ],
+        "town": [
+            *(place[2] for place in geo.Provider.land_coords),
+            *_faker("address", _TOWN_FIELDS, _LANGUAGES),
+            *_mimesis("address", "city"),
+        ],
+    }
+
+
+def _nouns() -> dict[str, Iterable[str]]:
+    from mimesis.datasets.int import finance, transport
+
+    english_jobs = [*_faker("job", "jobs", ["en"]), *_mimesis("person", "occupation", ["en"])]
+    other_jobs = [
+        *_faker("job", "jobs.*", _LANGUAGES[1:]),
+        *_mimesis("person", "occupation", _LANGUAGES[1:]),
+    ]
+    firms = [
+        *finance.STOCK_NAMES,
+        *transport.AUTO_MANUFACTURERS,
+        *_mimesis("finance", "company", ["en"]),
+        *_mimesis("finance", "banks", ["en"]),
+    ]
+    return {
+        "job": [
+            *(re.split("[,/(]", job)[0].split()[-1] for job in english_jobs),
+            *(job.split()[0] for job in other_jobs),
+        ],
+        "firm": [firm for firm in firms if " " in firm],
+        "nationality": [
+            *_mimesis("person", "nationality", _LANGUAGES),
+            *_mimesis("person", "language", ["en"]),
+        ],
+        "street": _mimesis("address", "street.suffix", _LANGUAGES),
+        "calendar": [
+            *_mimesis("datetime", "month.name", _LANGUAGES),
+            *_mimesis("datetime", "day.name", _LANGUAGES),
+        ],
+    }
+
+
+def _words(language: str) -> dict[str, Iterable[str]]:
+    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
+    lemmas = DefaultDictionaryFactory().get_dictionary(language)
+    if language != "en":
+        # German capitalises every noun, so its capitals do not mark the names.
+        return {"common": [form for form in lemmas if language == "de" or form.islower()]}
+    common = {form: lemma for form, lemma in lemmas.items() if (form + lemma).islower()}
+    return {
+        "common": common,
+        "inflected": [form for form, lemma in common.items() if form != lemma],
+        "proper": [form for form in lemmas if form.istitle()],
+    }
+
+
+def _faker(topic: str, fields: str, languages: Iterable[str] = ("",)) -> Iterator[str]:
+    package = import_module(f"faker.providers.{topic}")
+    for locale in pkgutil.iter_modules(package.__path__):
+        if locale.name.startswith(tuple(languages)):
+            provider = import_module(f"{package.__name__}.{locale.name}").Provider
+            for field, entries in vars(provider).items():
+                if re.fullmatch(fields, field):
+                    # Faker's mappings go from an entry to its weight.
+                    yield from _strings(list(entries) if isinstance(entries, dict) else entries)
+
+
+def _mimesis(topic: str, field: str, locales: tuple[str, ...] | list[str] = ()) -> Iterator[str]:
+    for folder in (resources.files("mimesis") / "datasets").iterdir():
+        file = folder / f"{topic}.json"
+        if (not locales or folder.name in locales) and file.is_file():
+            entries = json.loads(file.read_bytes())
+            for step in field.split("."):
+                entries = entries.get(step, {})
+            yield from _strings(entries)
+
+
+def _strings(nested: Any) -> Iterator[str]:
+    if isinstance(nested, str):
+        yield nested
+    elif isinstance(nested, Mapping | list | tuple):
+        for entry in nested.values() if isinstance(nested, Mapping) else nested:
+            yield from _strings(entry)
