@@ -1,0 +1,169 @@
+"""Read a catalogue: rows that give a photo's caption, people, date and id."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mildml.archive.columns import CATALOGUE, count_roles, find_columns
+from mildml.archive.companions import split_suffix
+from mildml.archive.dates import Period, find_day_order, read_period
+from mildml.archive.formats import PHOTO_SUFFIXES
+from mildml.archive.matching import Matched, Row, match_rows
+from mildml.archive.tables import Table, heading_key, read_table
+from mildml.errors import MildMLError
+
+__all__ = ["Catalogue", "Matched", "Row", "match_rows", "read_catalogue"]
+
+SAMPLED_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    rows: list[Row]
+    problems: list[str]
+
+
+def read_catalogue(
+    path: Path,
+    *,
+    photo_column: str | None = None,
+    caption_column: str | None = None,
+    people_column: str | None = None,
+    date_column: str | None = None,
+    id_column: str | None = None,
+    day_first: bool | None = None,
+) -> Catalogue:
+    """Read a CSV, TSV, spreadsheet or JSON Lines file. Columns not named are found by heading."""
+    given = (photo_column, caption_column, people_column, date_column, id_column)
+    named = {role: name for role, name in zip(CATALOGUE, given, strict=True) if name}
+    keys = {heading_key(name) for name in named.values()}
+    table = read_table(
+        path,
+        lambda cells: count_roles(cells, CATALOGUE) + len(keys & set(map(heading_key, cells))),
+    )
+    columns = _choose_columns(path, table, named)
+    _mend_long_rows(table, columns["caption"] + columns["people"])
+
+    def cells(role: str, separator: str = "") -> list[str]:
+        if len(columns[role]) == 1:
+            (column,) = columns[role]
+            return [row[column] for _, row in table.rows]
+        if not columns[role]:
+            return [""] * len(table.rows)
+        return [
+            separator.join(dict.fromkeys(row[c] for c in columns[role] if row[c]))
+            for _, row in table.rows
+        ]
+
+    lines = [line for line, _ in table.rows]
+    periods = _read_dates(path, cells("date"), lines, day_first, table.problems)
+    fields = (cells("photo"), cells("caption", "\n"), cells("people", "; "), periods, cells("id"))
+    rows = list(map(Row, *fields, lines))
+    problems = table.problems + [
+        f"line {row.line} names no photo"
+        for row in rows
+        if not row.photo and (row.caption or row.people)
+    ]
+    return Catalogue([row for row in rows if row.photo], [f"{path.name}: {p}" for p in problems])
+
+
+def _choose_columns(path: Path, table: Table, named: dict[str, str]) -> dict[str, list[int]]:
+    headings = table.headings
+    found = f"found: {', '.join(heading[:40] for heading in headings[:30] if heading)}"
+    found = " ".join(found.split())
+    columns = {}
+    for role, name in named.items():
+        same = [i for i, heading in enumerate(headings) if heading == name] or [
+            i for i, heading in enumerate(headings) if heading_key(heading) == heading_key(name)
+        ]
+        if not same:
+            raise MildMLError(f"{path} has no column {name!r} ({found}). Check --{role}-column.")
+        columns[role] = same[:1]
+    taken = {column for (column,) in columns.values()}
+    free = ["" if i in taken else heading for i, heading in enumerate(headings)]
+    for role in [role for role in CATALOGUE if role not in named]:
+        groups = [
+            filled
+            for group in find_columns(free, CATALOGUE[role])
+            if (filled := [c for c in group if any(row[c] for _, row in table.rows)])
+        ] or find_columns(free, CATALOGUE[role])
+        if role == "photo":
+            groups = _prefer_file_names(table, groups)
+        best = groups[0] if groups else []
+        if role == "people":  # "Person 1", "Person 2"
+            columns[role] = best
+        elif role == "caption":
+            # Museums name a sitter in the title as often as in the description.
+            titles = find_columns(free, CATALOGUE[role][-1:])
+            columns[role] = list(dict.fromkeys(best + (titles[0] if titles else [])))
+        elif role != "id" and any(_differ(table, best[0], other) for other in best[1:]):
+            choices = ", ".join(headings[column] for column in best)
+            raise MildMLError(
+                f"{path} has several {role} columns ({choices}). Choose one with --{role}-column."
+            )
+        else:
+            columns[role] = best[:1]
+    if not columns["photo"]:
+        raise MildMLError(
+            f"{path} has no column of file names ({found}). Name one with --photo-column."
+        )
+    if not columns["caption"] + columns["people"]:
+        raise MildMLError(
+            f"{path} has no column of captions or people ({found})."
+            " Name one with --caption-column or --people-column."
+        )
+    return columns
+
+
+def _differ(table: Table, first: int, second: int) -> bool:
+    return any(row[first] != row[second] for _, row in table.rows)
+
+
+def _prefer_file_names(table: Table, groups: list[list[int]]) -> list[list[int]]:
+    """A column whose cells end in .jpg and the like beats one that only has a likely heading."""
+    sample = [row for _, row in table.rows[:SAMPLED_ROWS]]
+
+    def holds_files(column: int) -> bool:
+        suffixes = [split_suffix(row[column])[1].lower() for row in sample if row[column]]
+        return 2 * sum(suffix in PHOTO_SUFFIXES for suffix in suffixes) > len(suffixes)
+
+    with_files = [c for c in range(len(table.headings)) if holds_files(c)]
+    headed = [both for group in groups if (both := [c for c in group if c in with_files])]
+    return headed or groups or ([with_files] if with_files else [])
+
+
+def _mend_long_rows(table: Table, text_columns: Sequence[int]) -> None:
+    """Surplus cells come from an unquoted delimiter, which is harmless only in a last text."""
+    last = len(table.headings) - 1
+    for line, cells in table.rows:
+        if len(cells) <= last + 1:
+            continue
+        if list(text_columns) == [last]:
+            cells[last:] = [f"{table.delimiter} ".join(cells[last:])]
+        else:
+            table.problems.append(
+                f"line {line} has more cells than headings, and was skipped;"
+                f" put text that holds {table.delimiter!r} in quotation marks"
+            )
+            cells[:] = [""] * (last + 1)
+
+
+def _read_dates(
+    path: Path, texts: list[str], lines: list[int], day_first: bool | None, problems: list[str]
+) -> list[Period | None]:
+    line_of = dict(zip(reversed(texts), reversed(lines), strict=True))
+    distinct = list(dict.fromkeys(texts))
+    if day_first is None:
+        day_first, doubtful = find_day_order(distinct)
+        if doubtful:
+            raise MildMLError(
+                f"{path}, line {line_of[doubtful]}: the date {doubtful!r} can be read two ways."
+                " Give --day-first or --month-first."
+            )
+    periods = {}
+    for text in distinct:
+        try:
+            periods[text] = read_period(text, day_first)
+        except ValueError:
+            problems.append(f"line {line_of[text]}: the date {text[:40]!r} is not understood")
+    return list(map(periods.get, texts))

@@ -1,0 +1,70 @@
+"""Face regions, and the way between upright pixels and the shares of the stored image in XMP."""
+
+from typing import NamedTuple
+
+from mildml.geometry import Box
+
+# A RAW file's preview has slightly different proportions from the developed picture.
+SAME_SHAPE_TOLERANCE = 0.03
+
+
+class Region(NamedTuple):
+    """`name` is empty if the face has none. `box` is in upright pixels.
+
+    `area` is the same box as a file holds it, in shares of the stored image. It stays the same
+    when the photo is resized or turned by its orientation tag.
+    """
+
+    name: str
+    box: Box
+    area: Box | None = None
+
+
+class Frame(NamedTuple):
+    """A photo's upright size, and the EXIF orientation of its stored pixels."""
+
+    width: int
+    height: int
+    orientation: int = 1
+
+    @property
+    def stored_size(self) -> tuple[int, int]:
+        return (self.height, self.width) if self.orientation > 4 else (self.width, self.height)
+
+    def to_box(self, area: Box) -> Box:
+        area = self._mirror(area)
+        return (_transpose(area) if self.orientation > 4 else area).scaled(self.width, self.height)
+
+    def to_area(self, box: Box) -> Box:
+        box = box.scaled(1 / self.width, 1 / self.height)
+        return self._mirror(_transpose(box) if self.orientation > 4 else box)
+
+    def as_declared(self, width: float, height: float) -> "Frame | None":
+        """The frame of regions drawn on an image of this size; None if it was cropped since."""
+        for frame in (self, self._replace(orientation=1)):
+            across, down = frame.stored_size
+            if abs(width * down / (height * across) - 1) <= SAME_SHAPE_TOLERANCE:
+                return frame
+        return None
+
+    def _mirror(self, area: Box) -> Box:
+        x, y, width, height = area
+        if self.orientation in (2, 3, 7, 8):
+            x = 1 - x - width
+        if self.orientation in (3, 4, 6, 7):
+            y = 1 - y - height
+        return Box(x, y, width, height)
+
+
+def clip_area(area: Box) -> Box | None:
+    """The part within the image, if there is any. Comparisons with NaN fail, so it has none."""
+    x, y, width, height = area
+    if not (x < 1 and y < 1 and 0 < width < 2 and 0 < height < 2):
+        return None
+    left, top = max(x, 0.0), max(y, 0.0)
+    clipped = Box(left, top, min(x + width, 1) - left, min(y + height, 1) - top)
+    return clipped if min(clipped.width, clipped.height) > 1e-5 else None
+
+
+def _transpose(box: Box) -> Box:
+    return Box(box.y, box.x, box.height, box.width)

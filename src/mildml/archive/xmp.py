@@ -1,0 +1,202 @@
+"""XMP as a tree that can be read and edited. Names are matched by namespace, never by prefix."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from lxml import etree
+
+from mildml.archive.decoding import check_size, decode_text
+from mildml.errors import UnreadableFile
+
+MAX_XMP_BYTES = 32 << 20
+
+NAMESPACES = {
+    "x": "adobe:ns:meta/",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "xml": "http://www.w3.org/XML/1998/namespace",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+    "xmpNote": "http://ns.adobe.com/xmp/note/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "mwg-kw": "http://www.metadataworkinggroup.com/schemas/keywords/",
+    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
+    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
+    "MP": "http://ns.microsoft.com/photo/1.2/",
+    "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
+    "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
+    "mildml": "urn:mildml:xmp:1/",
+}
+
+Element: TypeAlias = etree._Element
+# A simple value may be written as an attribute or as an element.
+Value: TypeAlias = Element | str | None
+
+
+def tag(name: str) -> str:
+    """Expand "dc:subject" to lxml's form. A name in that form already stays as it is."""
+    prefix, _, local = name.partition(":")
+    return name if name.startswith("{") else f"{{{NAMESPACES[prefix]}}}{local}"
+
+
+DESCRIPTION = tag("rdf:Description")
+_ARRAYS = (tag("rdf:Bag"), tag("rdf:Seq"), tag("rdf:Alt"))
+SYNTAX = (tag("rdf:"), tag("xml:"))
+
+
+def parse_xmp(data: bytes) -> Element:
+    """The packet's rdf:RDF element. libxml2 refuses nesting deeper than 256."""
+    check_size(len(data), MAX_XMP_BYTES)
+    source = decode_text(data).strip("\0\ufeff \t\r\n")
+    if not source:
+        return new_xmp()
+    if "<!DOCTYPE" in source:
+        raise UnreadableFile("its XMP declares a document type, which may define entities")
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True)
+    try:
+        root = etree.fromstring(source.encode(), parser)
+    except etree.XMLSyntaxError as error:
+        raise UnreadableFile(f"its XMP is damaged ({' '.join(error.msg.split())[:100]})") from None
+    if (rdf := next(root.iter(tag("rdf:RDF")), None)) is not None:
+        return rdf
+    if root.tag != tag("x:xmpmeta"):
+        raise UnreadableFile("it is not XMP")
+    return append(root, "rdf:RDF")
+
+
+def new_xmp() -> Element:
+    return append(etree.Element(tag("x:xmpmeta"), nsmap={"x": NAMESPACES["x"]}), "rdf:RDF")
+
+
+def serialize(rdf: Element) -> bytes:
+    tree = rdf.getroottree()
+    body: bytes = etree.tostring(tree, encoding="utf-8")
+    if b"<?xpacket" not in body:
+        start = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n'.encode()
+        body = start + body + b'\n<?xpacket end="w"?>'
+    return body + b"\n"
+
+
+def _holders(struct: Value) -> list[Element]:
+    """A structure's fields are on its own element, or on rdf:Description elements inside it."""
+    if struct is None or isinstance(struct, str):
+        return []
+    return [struct, *struct.iterchildren(DESCRIPTION)]
+
+
+def fields(struct: Value) -> Iterator[tuple[str, Element | str]]:
+    for holder in _holders(struct):
+        for name, value in [*holder.items(), *((c.tag, c) for c in holder.iterchildren("*"))]:
+            if name.startswith("{") and not name.startswith(SYNTAX):
+                yield name, value
+
+
+def field(struct: Value, *path: str) -> Value:
+    for name in map(tag, path):
+        holders, struct = _holders(struct), None
+        for holder in holders:
+            if (struct := holder.get(name, next(holder.iterchildren(name), None))) is not None:
+                break
+    return struct
+
+
+def items(array: Value) -> list[Element]:
+    if array is None or isinstance(array, str):
+        return []
+    return [item for inner in array.iterchildren(*_ARRAYS) for item in inner.iterchildren("*")]
+
+
+def text(value: Value) -> str:
+    """A simple value, or the default one of several languages."""
+    if value is None or isinstance(value, str):
+        return (value or "").strip()
+    if not len(value):
+        return str(value.text or value.get(tag("rdf:resource")) or "").strip()
+    if (qualified := field(value, "rdf:value")) is not None:
+        return text(qualified)
+    choices = sorted(items(value), key=lambda item: item.get(tag("xml:lang")) != "x-default")
+    return next(filter(None, map(text, choices)), "")
+
+
+def texts(value: Value) -> list[str]:
+    """An array's values. Some tools write a single value with no array around it."""
+    return [entry for item in items(value) or [value] if (entry := text(item))]
+
+
+def append(parent: Element, name: str, value: str | None = None) -> Element:
+    prefix = name.partition(":")[0]
+    declared = NAMESPACES[prefix] in parent.nsmap.values()
+    element = etree.SubElement(
+        parent, tag(name), nsmap=None if declared else {prefix: NAMESPACES[prefix]}
+    )
+    element.text = value
+    return element
+
+
+def append_struct(parent: Element, name: str, values: dict[str, str]) -> Element:
+    struct = append(parent, name)
+    struct.set(tag("rdf:parseType"), "Resource")
+    for key, value in values.items():
+        append(struct, key, value)
+    return struct
+
+
+def holder(struct: Element) -> Element:
+    """The element to which a new field of the structure, or property of the packet, is added."""
+    if (description := struct.find(DESCRIPTION)) is not None:
+        return description
+    if struct.tag == tag("rdf:RDF"):
+        description = append(struct, "rdf:Description")
+        description.set(tag("rdf:about"), "")
+        return description
+    struct.set(tag("rdf:parseType"), "Resource")
+    return struct
+
+
+def array(struct: Element, name: str) -> Element:
+    """The rdf:Bag or rdf:Seq of a field, made if need be."""
+    value = field(struct, name)
+    if (
+        isinstance(value, Element)
+        and (inner := next(value.iterchildren(*_ARRAYS), None)) is not None
+    ):
+        return inner
+    single = text(value)
+    delete(struct, name)
+    bag = append(append(holder(struct), name), "rdf:Bag")
+    if single:
+        append(bag, "rdf:li", single)
+    return bag
+
+
+def delete(struct: Value, name: str) -> None:
+    for parent in _holders(struct):
+        parent.attrib.pop(tag(name), None)
+        for child in parent.findall(tag(name)):
+            parent.remove(child)
+
+
+def detach(element: Element) -> None:
+    element.getparent().remove(element)
+
+
+def append_foreign(parent: Element, name: str, value: str, prefixes: dict[str, str]) -> None:
+    """Add a simple value under the prefix that its namespace had, which some tools rely on."""
+    nsmap = {prefix: uri for prefix, uri in prefixes.items() if name.startswith(f"{{{uri}}}")}
+    etree.SubElement(parent, name, nsmap=nsmap).text = value
+
+
+def merge(packets: list[bytes]) -> Element:
+    """One tree for a JPEG's main packet and its extension."""
+    rdf, *rest = [parse_xmp(packet) for packet in packets] or [new_xmp()]
+    for other in rest:
+        rdf.extend(other)
+    if rest:
+        delete(rdf, "xmpNote:HasExtendedXMP")
+    return rdf
