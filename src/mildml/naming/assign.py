@@ -1,0 +1,108 @@
+"""Name the faces in bags: `FaceNamer`'s default method, as a function that needs no scikit-learn."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mildml.bags.parse import Bags, Indices
+from mildml.naming.clues import Clues
+from mildml.naming.doubts import ceilings
+from mildml.naming.habits import Habits
+from mildml.naming.inference import Inference, Photos
+from mildml.naming.marginals import choose_pairs
+from mildml.naming.pairs import Flags, Floats, Pairs, arrange_pairs
+from mildml.naming.prior import Matrix, load_prior
+
+__all__ = ["Clues", "FaceNames", "name_faces"]
+
+# A guess raises the expected F1 when its probability is above half of that F1.
+WORTH_GUESSING = 0.45
+LEAST_GUESS = 0.25
+LEAST_SURE = 0.93
+SURE_PRECISION = 0.99
+
+
+@dataclass(frozen=True)
+class FaceNames:
+    classes: list[Hashable]  # the bags' labels, then any new ones from answers and imports
+    # Per row.
+    labels: Indices  # into `classes`, -1 for none
+    confidence: Floats  # the probability of that label, or of none
+    sure: Flags  # named, and safe without review
+    # Per pairing of a face with a name of its bag.
+    pair_rows: Indices
+    pair_labels: Indices
+    pair_probabilities: Floats
+    habits: dict[str, Any]
+
+
+def name_faces(
+    X: ArrayLike, bags: Bags, clues: Clues | None = None, *, habits: dict[str, Any] | None = None
+) -> FaceNames:
+    """Give each face a probability for each of its bag's names, and choose among them.
+
+    With the `habits` of an earlier result, nothing is learned about the collection as a whole, so
+    a part of that collection gets nearly the same probabilities.
+    """
+    vectors = checked_vectors(X, len(bags.rows))
+    clues = (clues or Clues()).checked(bags)
+    frozen = Habits.from_dict(habits) if habits else None
+    pairs = arrange_pairs(vectors, bags, clues)
+    if len(pairs.face) == 0:
+        return _decide(pairs, bags, np.zeros(0), 1.0, habits or {})
+
+    prior = load_prior()
+    inference = Inference(vectors, Photos(pairs, clues, frozen), prior.layout, frozen)
+    belief = inference.prior
+    for network in prior.rounds:
+        belief = inference.revise(belief, network)
+    probabilities = np.minimum(belief.probabilities, ceilings(inference, belief))
+
+    guessed = probabilities[~inference.stated.answered]
+    learned = frozen or replace(inference.habits, sure_from=_sure_from(guessed))
+    return _decide(pairs, bags, probabilities, learned.sure_from, learned.to_dict())
+
+
+def checked_vectors(X: ArrayLike, n_rows: int) -> Matrix:
+    vectors = np.asarray(X, dtype=np.float32)
+    if vectors.ndim != 2 or len(vectors) != n_rows:
+        raise ValueError(f"X must have {n_rows} rows, one per face, got shape {vectors.shape}.")
+    if vectors.size and not max(-vectors.min(), vectors.max()) < 1e17:
+        raise ValueError("X contains NaN, infinity or a value beyond 1e17.")
+    return vectors
+
+
+def class_numbers(pairs: Pairs, bags: Bags) -> tuple[list[Hashable], Indices]:
+    """The result's classes, and the number among them of each of `pairs.labels`."""
+    classes = list(dict.fromkeys([*bags.labels, *pairs.labels]))
+    number_of = {label: number for number, label in enumerate(classes)}
+    return classes, np.array([number_of[label] for label in pairs.labels], np.intp)
+
+
+def _sure_from(probabilities: Floats) -> float:
+    """The least confidence at which the names kept are expected to be precise enough."""
+    best = np.sort(probabilities[probabilities >= LEAST_SURE])[::-1]
+    kept = np.count_nonzero(np.cumsum(best - SURE_PRECISION) >= 0)
+    return LEAST_SURE if kept == len(best) else min(float(best[kept]) + 1e-9, SURE_PRECISION)
+
+
+def _decide(
+    pairs: Pairs, bags: Bags, probabilities: Floats, sure_from: float, habits: dict[str, Any]
+) -> FaceNames:
+    classes, numbers = class_numbers(pairs, bags)
+    pair_labels = numbers[pairs.label][pairs.mention]
+
+    nobody = np.clip(1 - pairs.by_face(probabilities), 0, 1)
+    # A face that is surely someone listed gets its best name even in a close race.
+    bar = np.minimum(LEAST_GUESS + nobody, WORTH_GUESSING)
+    chosen = choose_pairs(pairs, probabilities - bar[pairs.face])[pairs.face_of_row]
+    labels = np.append(pair_labels, -1)[chosen]
+    confidence = np.where(
+        chosen >= 0, np.append(probabilities, 0)[chosen], nobody[pairs.face_of_row]
+    )
+    sure = (chosen >= 0) & (confidence >= sure_from)
+    rows = pairs.source_row[pairs.face]
+    return FaceNames(classes, labels, confidence, sure, rows, pair_labels, probabilities, habits)

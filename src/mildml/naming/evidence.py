@@ -1,0 +1,244 @@
+"""How well each face agrees with the faces in its candidate names' other photos."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from mildml.bags.parse import Indices
+from mildml.naming.pairs import Floats, Pairs
+from mildml.naming.prior import Matrix
+from mildml.naming.resemblance import CLOSENESS, Resemblance
+
+# The likelihood ratio at which two faces count as half a match.
+EVEN_RATIO = 10.0
+# What is known of each witness: its probability now and from its own photo alone, how far a
+# stated position or an answer backs it or rules it out, its own support, its share among copies.
+LIKELY, PRIOR, BACKED, DENIED, SUPPORTED, WEIGHT = range(6)
+
+
+class Sums(NamedTuple):
+    """Per pair, sums over one set of witnesses. `named` means weighted by their probability."""
+
+    photos: Floats
+    present: Floats  # photos with a matching face
+    log_unseen: Floats  # the chance that none of the photos shows the name's person
+    named: Floats
+    named_ratio: Floats
+    named_match: Floats
+    named_closeness: Floats
+    named_support: Floats
+    prior: Floats
+    prior_match: Floats
+    match: Floats
+    closest: Floats
+    best_named_match: Floats
+    backed: Floats
+    backed_ratio: Floats
+    backed_match: Floats
+    denied_match: Floats
+    same_names: Floats  # named, in photos that list exactly this photo's names
+    same_names_match: Floats
+    copies: Floats
+
+    @property
+    def share(self) -> Floats:
+        """The part of the name's faces that match."""
+        return self.named_match / (self.named + 0.1)
+
+    @property
+    def log_ratio(self) -> Floats:
+        """The evidence for the pair, if the person is one of the witnesses or not yet seen."""
+        unseen = 0.02 + 0.98 * np.exp(self.log_unseen)
+        mean_ratio = (self.named_ratio + 1e-6) / (self.named + 1e-6)
+        return np.asarray(np.log(unseen + (1 - unseen) * mean_ratio))
+
+
+N_SUMS = len(Sums._fields)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    pairs: Pairs
+    vectors: Matrix  # per face, prepared
+    resemblance: Resemblance
+
+    def sums(
+        self, bags: range, witnesses: Indices, start: Indices, known: Matrix
+    ) -> tuple[Sums, Sums]:
+        """For the pairs of `bags`, sums over their own name's witnesses and over related names'."""
+        pairs, span, resemblance = self.pairs, self.pairs.span(bags), self.resemblance
+        ratios = np.exp(resemblance.table)
+        sums = _sum_over_witnesses(
+            self.vectors,
+            pairs.face[span],
+            pairs.label[pairs.mention[span]],
+            (witnesses, start, pairs.face, pairs.bag_of_face),
+            pairs.name_set,
+            known,
+            (resemblance.stranger_mean, resemblance.stranger_spread, resemblance.copy_distance),
+            np.column_stack([ratios, ratios / (ratios + EVEN_RATIO)]),
+        )
+        return Sums(*sums[0]), Sums(*sums[1])
+
+    def look_alikes(self) -> Floats:
+        """Per face, the log ratio for the closest other face in its own photo."""
+        return self.resemblance.log_ratio(_closest_in_bag(self.vectors, self.pairs.face_start))
+
+
+def describe_evidence(own: Sums, related: Sums, same_mean: float) -> list[Floats]:
+    """The columns that the networks see."""
+    unit = max(same_mean, 2.0)
+    columns = []
+    for sums in own, related:
+        columns += [
+            np.log1p(sums.photos),
+            np.log1p(sums.named),
+            sums.named / (sums.photos + 0.1),
+            sums.log_ratio,
+            sums.share,
+            np.log1p(sums.named_match),
+            sums.best_named_match,
+            np.clip(sums.named_closeness / (sums.named + 0.1) / unit, -1, 2),
+            np.clip(sums.closest / unit, 0, 3),
+            sums.present / (sums.photos + 0.1),
+            sums.named_match / (sums.match + 0.05),
+            sums.named_support / (sums.named + 0.1),
+        ]
+    return [
+        *columns,
+        np.exp(own.log_unseen),
+        np.log1p(own.present),
+        own.prior / (own.photos + 0.1),
+        own.prior_match / (own.match + 0.05),
+        own.prior_match / (own.prior + 0.1),
+        np.minimum(own.backed, 1),
+        np.log((own.backed_ratio + 0.03) / (own.backed + 0.03)),
+        np.minimum(own.backed_match, 2),
+        np.minimum(own.denied_match, 2),
+        own.same_names / (own.named + 0.1),
+        own.same_names_match / (own.named_match + 0.1),
+        np.minimum(own.copies, 1),
+    ]
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _squared_distance(vectors: Matrix, i: int, j: int) -> float:
+    total = np.float32(0)
+    for k in range(vectors.shape[1]):
+        difference = vectors[i, k] - vectors[j, k]
+        total += difference * difference
+    return float(total)
+
+
+@njit(cache=True, fastmath=True)
+def _closest_in_bag(vectors: Matrix, face_start: Indices) -> Floats:
+    closest = np.full(len(vectors), 1e30)
+    for bag in range(len(face_start) - 1):
+        for i in range(face_start[bag], face_start[bag + 1]):
+            for j in range(face_start[bag], i):
+                distance = _squared_distance(vectors, i, j)
+                closest[i], closest[j] = min(closest[i], distance), min(closest[j], distance)
+    return closest
+
+
+LOWEST, STEP, LAST = CLOSENESS[0], CLOSENESS[1] - CLOSENESS[0], len(CLOSENESS) - 1
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def _sum_over_witnesses(
+    vectors: Matrix,
+    faces: Indices,
+    labels: Indices,
+    lookup: tuple[Indices, Indices, Indices, Indices],
+    name_set: NDArray[Any],
+    known: Matrix,
+    calibration: tuple[float, float, float],
+    table: Floats,
+) -> Matrix:
+    witnesses, start, face_of_pair, bag_of_face = lookup
+    mean, spread, copy_distance = calibration
+    result = np.zeros((2, N_SUMS, len(faces)), np.float32)
+    distances = np.empty(np.diff(start).max())
+    for pair in range(len(faces)):
+        face, bag = faces[pair], bag_of_face[faces[pair]]
+        for side in range(2):
+            run = labels[pair] + side * (len(start) // 2)
+            photos = present = log_unseen = named = named_ratio = named_match = 0.0
+            named_closeness = named_support = prior = prior_match = matches = closest = 0.0
+            best = backed = backed_ratio = backed_match = denied_match = 0.0
+            same_names = same_names_match = copies = 0.0
+            first = start[run]
+            while first < start[run + 1]:
+                # One photo's witnesses at a time, since a copy of this photo is no witness.
+                photo = bag_of_face[face_of_pair[witnesses[first]]]
+                last, is_copy, is_answered = first, False, False
+                while last < start[run + 1] and bag_of_face[face_of_pair[witnesses[last]]] == photo:
+                    distance = _squared_distance(vectors, face, face_of_pair[witnesses[last]])
+                    distances[last - first] = distance
+                    is_copy |= distance <= copy_distance
+                    is_answered |= known[witnesses[last], BACKED] == 1
+                    is_answered |= known[witnesses[last], DENIED] == 1
+                    last += 1
+                if photo != bag and is_copy:
+                    copies += 1
+                if photo != bag and (is_answered or not is_copy):
+                    seen = best_here = weight = 0.0
+                    is_same = name_set[photo] == name_set[bag]
+                    for k in range(first, last):
+                        facts = known[witnesses[k]]
+                        closeness = (-np.log(distances[k - first] + 1e-12) - mean) / spread
+                        step = int(min(max((closeness - LOWEST) / STEP + 0.5, 0), LAST))
+                        closeness = LOWEST + step * STEP
+                        ratio, match = table[step, 0], table[step, 1]
+                        weight = max(weight, facts[WEIGHT])
+                        likely = facts[LIKELY] * facts[WEIGHT]
+                        seen += likely
+                        named_ratio += likely * ratio
+                        named_match += likely * match
+                        named_closeness += likely * closeness
+                        named_support += likely * facts[SUPPORTED]
+                        prior += facts[PRIOR] * facts[WEIGHT]
+                        prior_match += facts[PRIOR] * facts[WEIGHT] * match
+                        matches += facts[WEIGHT] * match
+                        closest = max(closest, closeness)
+                        best_here = max(best_here, match)
+                        best = max(best, facts[LIKELY] * match)
+                        backed += facts[BACKED]
+                        backed_ratio += facts[BACKED] * ratio
+                        backed_match += facts[BACKED] * match
+                        denied_match += facts[DENIED] * match
+                        same_names_match += is_same * likely * match
+                    photos += weight
+                    present += weight * best_here
+                    named += seen
+                    same_names += is_same * seen
+                    log_unseen += np.log(max(1 - seen, 1e-3))
+                first = last
+            totals = (
+                photos,
+                present,
+                log_unseen,
+                named,
+                named_ratio,
+                named_match,
+                named_closeness,
+                named_support,
+                prior,
+                prior_match,
+                matches,
+                closest,
+                best,
+                backed,
+                backed_ratio,
+                backed_match,
+                denied_match,
+                same_names,
+                same_names_match,
+                copies,
+            )
+            for column in range(N_SUMS):
+                result[side, column, pair] = totals[column]
+    return result
