@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from mildml.position import Position
 
+Period = tuple[date, date]  # the first and last day on which a photo can have been taken
+
 
 @dataclass(frozen=True, slots=True)
 class Listed:
@@ -47,9 +49,9 @@ class Collection:
     boxes: NDArray[np.floating]  # (faces, 4): x, y, width, height
     detector_scores: NDArray[np.floating]  # (faces,)
     photo_sizes: NDArray[Any]  # (photos, 2): width, height
-    dates: list[date | None]  # per photo
+    dates: list[Period | None]  # per photo
     names: list[list[Listed]]  # per photo
-    ordered: NDArray[np.bool_] | None = None  # per photo: in mention order? None finds out
+    ordered: list[bool | None] | None = None  # per photo: in mention order? None finds out
     known: list[KnownPerson] = field(default_factory=list)
     answers: dict[int, str | None] = field(default_factory=dict)  # face -> person, or nobody
     rejections: dict[int, set[str]] = field(default_factory=dict)  # face -> persons it is not

@@ -74,6 +74,14 @@ def related_spellings(names: Sequence[str]) -> list[tuple[int, int, Kinship]]:
     return sorted(pairs.values())
 
 
+@lru_cache(maxsize=1 << 14)
+def kinship_of(name: str, other: str) -> Kinship | None:
+    """How two spellings are related, if they are."""
+    if read_spelling(name).key == read_spelling(other).key:
+        return Kinship.SAME
+    return next((kinship for _, _, kinship in related_spellings([name, other])), None)
+
+
 def _candidates(
     spellings: Sequence[Spelling], alike: dict[str, set[str]]
 ) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,171 @@
+"""How alike two sets of faces are, as evidence that they show one person.
+
+The namer compares single faces within a name. Merging, suggesting and grouping compare averages of
+faces across thousands of people, so they depend on how rare a close stranger is.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from mildml.bags.parse import Indices
+from mildml.naming.neighbours import unit_length
+from mildml.naming.pairs import Flags, Floats
+
+Vectors = NDArray[np.float32]
+
+COPY_COSINE = 0.93  # closer faces are one picture saved twice, or as good as
+STRANGER_TAIL, OWN_TAIL = 40, 4  # degrees of freedom of the two Student distributions
+OWN_SPREAD = 1.25  # in spreads of strangers
+SAMPLED_PAIRS = 20_000
+MANY_NAMES = 100
+# What is assumed of a collection too small to tell, and how many faces that is worth.
+USUAL_SPREAD, USUAL_OWN, USUAL_WORTH = 0.12, 0.55, 3
+# Tiny, blurred and half hidden faces resemble each other, whoever they are.
+SMALLEST_CLEAR_FACE = 32
+CLEAR_SHARE_OF_USUAL_SCORE = 0.94
+
+
+class FaceSets(NamedTuple):
+    """Weighted averages of faces."""
+
+    direction: Vectors  # unit length, or zero for an empty set
+    length: Floats  # of the average: 1 for a single face, less as the faces differ
+    weight: Floats  # the sum of the weights
+    trust: Floats  # the largest weight
+
+
+def gather(faces: Vectors, rows: Indices, sets: Indices, weights: Floats, count: int) -> FaceSets:
+    """Average `faces[rows]` into `count` sets, given each row's set and weight."""
+    membership = csr_array((weights.astype(np.float32), (sets, rows)), (count, len(faces)))
+    sums = membership @ faces
+    total, trust = np.bincount(sets, weights, count).astype(float), np.zeros(count)
+    np.maximum.at(trust, sets, weights)
+    length = np.sqrt(np.einsum("ij,ij->i", sums, sums)) / np.maximum(total, 1e-9)
+    return FaceSets(unit_length(sums), length, total, trust)
+
+
+def cosines(first: Vectors, rows: Indices, second: Vectors, other_rows: Indices) -> Floats:
+    """The inner product of each `first[rows]` with its `second[other_rows]`."""
+    products = np.empty(len(rows))
+    for start in range(0, len(rows), 2048):
+        part = slice(start, start + 2048)
+        products[part] = np.einsum("ij,ij->i", first[rows[part]], second[other_rows[part]])
+    return products
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """The collection's own scale of cosines. About `centre`, strangers are at 0."""
+
+    centre: list[float]
+    spread: float  # of strangers' cosines
+    own: float  # the usual cosine of two faces of one person
+    clear_score: float  # the least detector score of a clear face
+
+    def prepare(self, vectors: Vectors) -> Vectors:
+        return _centred(vectors, np.array(self.centre, np.float32))
+
+    def is_clear(self, boxes: Floats, detector_scores: Floats) -> Flags:
+        large = boxes[:, 2:].max(axis=1) >= SMALLEST_CLEAR_FACE
+        return np.asarray(large & (detector_scores >= self.clear_score))
+
+    def log_ratio(
+        self, cosine: Floats, length: Floats | float = 1.0, other_length: Floats | float = 1.0
+    ) -> Floats:
+        """How much likelier a cosine is for one person than for two, as a logarithm.
+
+        The lengths are those of the two `FaceSets`: averaging removes noise, so more is expected.
+        """
+        shortest = np.sqrt(self.own)
+        lengths = np.maximum(length, shortest) * np.maximum(other_length, shortest)
+        expected = np.minimum(self.own / lengths, (1 + self.own) / 2)
+        # Each density is held flat beyond its peak, so that the ratio never falls.
+        own = _log_student(np.maximum(expected - cosine, 0), OWN_SPREAD * self.spread, OWN_TAIL)
+        return own - _log_student(np.maximum(cosine, 0), self.spread, STRANGER_TAIL)
+
+    def compare(self, sets: FaceSets, first: Indices, second: Indices) -> Floats:
+        """`log_ratio` for pairs of sets."""
+        cosine = cosines(sets.direction, first, sets.direction, second)
+        return self.log_ratio(cosine, sets.length[first], sets.length[second])
+
+
+def measure_likeness(vectors: Vectors, name_of_face: Indices, detector_scores: Floats) -> Likeness:
+    """Fit the scale. `name_of_face` is -1 unless the face very probably has that name."""
+    if len(vectors) == 0:
+        return Likeness([0.0] * vectors.shape[1], USUAL_SPREAD, USUAL_OWN, 0.0)
+    random = np.random.default_rng(0)
+    first, second, reliable = _strangers(name_of_face, random)
+    centre = _centre(vectors, first, second)
+
+    def centred_cosines(rows: Indices, other_rows: Indices) -> Floats:
+        used, numbers = np.unique(np.append(rows, other_rows), return_inverse=True)
+        faces = _centred(vectors[used], centre)
+        return cosines(faces, numbers[: len(rows)], faces, numbers[len(rows) :])
+
+    spread = USUAL_SPREAD
+    if len(first):
+        quantiles = np.quantile(centred_cosines(first, second), [0.025, 0.5, 0.995])
+        # Pairs that are not surely strangers hide one person's faces in their upper tail.
+        below, above = np.diff(quantiles) / [1.96, 2.58]
+        seen = len(np.unique(first))
+        spread = _blend(max(below, above * reliable), seen, USUAL_SPREAD)
+
+    named = random.permutation(np.flatnonzero(name_of_face >= 0))
+    named = named[np.argsort(name_of_face[named], kind="stable")]
+    shared = np.flatnonzero(np.diff(name_of_face[named]) == 0)
+    shared = random.permutation(shared)[:SAMPLED_PAIRS]
+    own = centred_cosines(named[shared], named[shared + 1])
+    own = own[own < COPY_COSINE] if 2 * np.count_nonzero(own < COPY_COSINE) > len(own) else own
+    usual = _blend(np.quantile(own, 0.6), len(own), USUAL_OWN) if len(own) else USUAL_OWN
+    clear_score = CLEAR_SHARE_OF_USUAL_SCORE * float(np.median(detector_scores))
+    return Likeness(centre.tolist(), spread, float(np.clip(usual, 0.05, 1)), clear_score)
+
+
+def _strangers(name_of_face: Indices, random: np.random.Generator) -> tuple[Indices, Indices, bool]:
+    """Pairs of faces that are mostly of two people, and whether nearly all are."""
+    named = np.flatnonzero(name_of_face >= 0)
+    counts = np.bincount(name_of_face[named])
+    names = np.count_nonzero(counts)
+    if names > 1:
+        # Every name counts alike, or one much photographed person would be the centre.
+        shares = 1 / counts[name_of_face[named]] / names
+        size = min(SAMPLED_PAIRS, len(named) ** 2)
+        first, second = random.choice(named, (2, size), p=shares)
+        apart = name_of_face[first] != name_of_face[second]
+    if names < MANY_NAMES and len(named) < len(name_of_face) / 4 or names <= 1:
+        size = min(SAMPLED_PAIRS, len(name_of_face) ** 2)
+        first, second = random.integers(len(name_of_face), size=(2, size))
+        apart = (first != second) & (
+            (name_of_face[first] != name_of_face[second]) | (name_of_face[first] < 0)
+        )
+    return first[apart], second[apart], names >= MANY_NAMES
+
+
+def _centre(vectors: Vectors, first: Indices, second: Indices) -> Vectors:
+    """The multiple of the strangers' mean about which their median inner product is 0.
+
+    The mean itself would push a few people to opposite sides.
+    """
+    if len(first) == 0:
+        return np.zeros(vectors.shape[1], np.float32)
+    mean = vectors[np.append(first, second)].mean(axis=0)
+    shared = np.median(cosines(vectors, first, vectors, second)) / max(mean @ mean, 1e-30)
+    return np.asarray(mean * (1 - np.sqrt(1 - np.clip(shared, 0, 1))), np.float32)
+
+
+def _centred(vectors: Vectors, centre: Vectors) -> Vectors:
+    return unit_length(vectors - centre)
+
+
+def _blend(measured: float, count: int, usual: float) -> float:
+    return float((count * measured + USUAL_WORTH * usual) / (count + USUAL_WORTH))
+
+
+def _log_student(distance: Floats, spread: float, tail: int) -> Floats:
+    """But for a constant that is the same for every spread and tail."""
+    falloff = (tail + 1) / 2 * np.log1p((distance / spread) ** 2 / tail)
+    return np.asarray(-falloff - np.log(spread) - 1 / (4 * tail))

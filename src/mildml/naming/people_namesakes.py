@@ -1,0 +1,95 @@
+"""Tell apart the people who share one spelling."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from mildml.bags.parse import Indices
+from mildml.naming.likeness import COPY_COSINE, FaceSets, Likeness, Vectors, cosines, gather
+from mildml.naming.pairs import Flags, Floats
+
+MOST_LOOKS = 8
+# A look founds a person if its faces' probabilities add up to this: more than one photo's worth.
+LEAST_WEIGHT = 1.5
+LEAST_SURNAME_WEIGHT = 0.9  # two people share a bare surname far more often than a whole name
+APART_LOG_RATIO = -4.0
+BRIDGE_LOG_RATIO = 2.0
+BRIDGE_SHARE = 0.05
+
+
+def best_of_each(groups: Indices, scores: Floats) -> Indices:
+    """The index of the highest score in each group that occurs, by ascending group."""
+    order = np.lexsort((-scores, groups))
+    return order[np.diff(groups[order], prepend=-1) != 0]
+
+
+def split_namesakes(
+    faces: Vectors, weights: Floats, spelling: Indices, is_surname: Flags, likeness: Likeness
+) -> tuple[Indices, Flags]:
+    """Number the people within each spelling from 0, given one face and weight per mention.
+
+    Also returns the mentions of a shared spelling whose face does not say which person they are.
+    """
+    person, doubtful = np.zeros(len(spelling), np.intp), np.zeros(len(spelling), bool)
+    least = np.where(is_surname, LEAST_SURNAME_WEIGHT, LEAST_WEIGHT)
+    look = _find_looks(faces, weights, spelling, least, likeness)
+    rows = np.flatnonzero(look >= 0)
+    codes, sets_of_rows = np.unique(spelling[rows] * MOST_LOOKS + look[rows], return_inverse=True)
+    looks = gather(faces, rows, sets_of_rows, weights[rows], len(codes))
+    owner = codes // MOST_LOOKS
+    copies = looks.length**2 > (1 + max(COPY_COSINE, (1 + likeness.own) / 2)) / 2
+    founding = (looks.weight >= least[owner]) & (is_surname[owner] | ~copies)
+
+    order = np.argsort(spelling, kind="stable")
+    start = np.searchsorted(spelling[order], np.arange(len(least) + 1))
+    for shared in np.flatnonzero(np.bincount(owner[founding]) > 1).tolist():
+        own = np.arange(*np.searchsorted(owner, [shared, shared + 1]))
+        own = own[founding[own]]
+        own = own[np.argsort(-looks.weight[own], kind="stable")]
+        members = order[start[shared] : start[shared + 1]]
+        ratios = likeness.log_ratio(faces[members] @ looks.direction[own].T, looks.length[own])
+        belongs = look[members, None] == codes[own] % MOST_LOOKS
+        people = _join_looks(looks, own, ratios, belongs, likeness)
+        if people.any():
+            matched = (ratios.max(axis=1) > 0) & (weights[members] > 0)
+            person[members] = np.where(matched, people[ratios.argmax(axis=1)], 0)
+            doubtful[members] = ~matched
+    return person, doubtful
+
+
+def _find_looks(
+    faces: Vectors, weights: Floats, spelling: Indices, least: Floats, likeness: Likeness
+) -> Indices:
+    """Peel off, for all spellings at once, the faces around the most typical one that is left."""
+    look = np.full(len(spelling), -1)
+    left = np.flatnonzero(weights > 0)
+    for number in range(MOST_LOOKS):
+        remaining = np.bincount(spelling[left], weights[left], len(least))
+        left = left[(remaining >= least * (1 if number else 2))[spelling[left]]]
+        if len(left) == 0:
+            break
+        used, sets = np.unique(spelling[left], return_inverse=True)
+        whole = gather(faces, left, sets, weights[left], len(used))
+        seeds = best_of_each(sets, cosines(faces, left, whole.direction, sets))
+        inside = seeds
+        for _ in range(2):
+            found = gather(faces, left[inside], sets[inside], weights[left[inside]], len(used))
+            cosine = cosines(faces, left, found.direction, sets)
+            inside = np.union1d(
+                seeds, np.flatnonzero(likeness.log_ratio(cosine, found.length[sets]) > 0)
+            )
+        look[left[inside]] = number
+        left = np.delete(left, inside)
+    return look
+
+
+def _join_looks(
+    looks: FaceSets, own: Indices, ratios: Floats, belongs: Flags, likeness: Likeness
+) -> Indices:
+    """The person of each look. Age or a turned head leaves some likeness, or faces in between."""
+    bridging = belongs.T.astype(float) @ (ratios > BRIDGE_LOG_RATIO)
+    joined = bridging > BRIDGE_SHARE * belongs.sum(axis=0)[:, None]
+    first, second = np.array(list(combinations(range(len(own)), 2))).T
+    joined[first, second] |= likeness.compare(looks, own[first], own[second]) > APART_LOG_RATIO
+    return np.asarray(connected_components(joined, directed=False)[1], np.intp)
