@@ -1,0 +1,45 @@
+"""The poster's missing-label approach: name the faces, learn from the names, and repeat."""
+
+import numpy as np
+
+from mildml.bags.graph import name_by_graph
+from mildml.learning._arrays import Floats, Indices, by_blocks
+from mildml.learning._guarded import GuardedTrainer
+from mildml.learning._likelihood import LikelihoodTrainer
+from mildml.learning._pairs import draw_pairs
+from mildml.learning._problem import Fit, bags_of_one
+
+MOST_ROUNDS = 10
+# The labels have settled once fewer than this share of them change in a round.
+SETTLED = 0.005
+
+
+def alternate(
+    trainer: GuardedTrainer | LikelihoodTrainer, X: Floats, rows: Indices
+) -> tuple[Fit, Indices, int]:
+    """The last fit, the label number or -1 that it gives each of `rows`, and the rounds run."""
+    bags, rng = trainer.bags, trainer.settings.rng
+    pairs = draw_pairs(bags, np.arange(len(rows)), rng())
+
+    def name(Z: Floats, start: Indices | None) -> Indices:
+        # Equation 3 takes the b of even odds. Under an unbalanced b, w is negative for nearly
+        # every pair, nobody is named and nothing is left to learn from.
+        slope, bias = pairs.calibrate(pairs.distances_within(Z[pairs.rows]), balanced=True)
+        return name_by_graph(Z, bags, bias / slope, start=start).labels
+
+    labels = name(trainer.unlearned(), None)
+    fit, rounds = None, 0
+    while rounds < MOST_ROUNDS:
+        pairs = draw_pairs(*bags_of_one(bags, labels), rng())
+        if not pairs.has_both_kinds:
+            break
+        fit, rounds = trainer.fit(labels), rounds + 1
+        previous, labels = labels, name(_project(X, rows, fit), labels)
+        if np.mean(labels != previous) < SETTLED:
+            break
+    return fit or trainer.fit(), labels, rounds
+
+
+def _project(X: Floats, rows: Indices, fit: Fit) -> Floats:
+    projection = fit.components.T.astype(X.dtype)
+    return by_blocks(lambda block: (X[block] - X[rows[0]]) @ projection, rows)

@@ -1,0 +1,89 @@
+"""Faces whose name is probable enough to train on."""
+
+import numpy as np
+from numba import njit
+
+from mildml.bags.parse import Bags
+from mildml.learning._arrays import Floats, Indices
+
+CONFIDENT = 0.7
+PASSES = 8
+# Later mentions than this share one prior.
+LAST_PLACE = 4
+
+
+def confident_labels(Z: Floats, bags: Bags) -> Indices:
+    """Each row's label number, or -1 where no name is probable enough.
+
+    Z is centred, with uncorrelated columns. People are Gaussian, and a face is compared with its
+    name's faces in other bags, each weighted by its own probability. How often a first, second or
+    later name is pictured is estimated on the way. `bags` has its rows in order.
+    """
+    counts = bags.name_counts[bags.bag_of_row]
+    face = np.repeat(np.arange(len(Z)), counts)
+    place = np.arange(len(face)) - np.repeat(np.cumsum(counts) - counts, counts)
+    mention = bags.name_start[bags.bag_of_row[face]] + place
+    place, has_rivals = np.minimum(place, LAST_PLACE), counts[face] > 1
+    Z = Z / np.sqrt(np.square(Z).mean(axis=0) + np.finfo(Z.dtype).tiny)
+
+    probability = 0.8 / np.maximum(counts, bags.sizes[bags.bag_of_row])[face]
+    prior = np.ones(LAST_PLACE + 1)
+    for _ in range(PASSES):
+        ratios = _log_ratios(Z, face, mention, bags.names, probability)
+        odds = 3 * prior[place] * np.exp(np.minimum(ratios, 30))
+        # A pairing competes with those of its face and of its name, so at most one of them wins.
+        rivals = np.bincount(face, odds)[face] + np.bincount(mention, odds)[mention] - odds
+        probability = odds / (1 + rivals)
+        won = np.bincount(place, probability * has_rivals, len(prior))
+        rates = (won + 1) / (np.bincount(place, has_rivals, len(prior)) + 2)
+        prior = (rates / rates[0]) ** 1.5
+
+    labels = np.full(len(Z), -1, np.intp)
+    sure = probability > CONFIDENT
+    labels[face[sure]] = bags.names[mention[sure]]
+    return labels
+
+
+@njit(cache=True, fastmath=True)
+def _log_ratios(
+    Z: Floats, face: Indices, mention: Indices, names: Indices, probability: Floats
+) -> Floats:
+    """Per pairing, log P(face | that person) - log P(face | anyone), for Z of unit variance."""
+    width = Z.shape[1]
+    # A row holds the weighted sum of some faces, then their total weight.
+    by_name = np.zeros((names.max() + 1, width + 1))
+    by_mention = np.zeros((len(names), width + 1), np.float32)
+    for pair in range(len(face)):
+        z, weight = Z[face[pair]], probability[pair]
+        total, own = by_name[names[mention[pair]]], by_mention[mention[pair]]
+        for k in range(width):
+            total[k] += weight * z[k]
+            own[k] += weight * z[k]
+        total[width] += weight
+        own[width] += weight
+
+    between = np.zeros(width)
+    evidence = 1e-9
+    for pair in range(len(face)):
+        z, total, own = Z[face[pair]], by_name[names[mention[pair]]], by_mention[mention[pair]]
+        others = max(total[width] - own[width], 0.0)
+        weight = probability[pair] / (others + 1)
+        for k in range(width):
+            between[k] += weight * z[k] * (total[k] - own[k])
+        evidence += weight * others
+    for k in range(width):
+        between[k] = min(max(between[k] / evidence, 0.01), 0.9)
+
+    ratios = np.empty(len(face))
+    for pair in range(len(face)):
+        z, total, own = Z[face[pair]], by_name[names[mention[pair]]], by_mention[mention[pair]]
+        others = max(total[width] - own[width], 0.0)
+        squares, volume = 0.0, 1.0
+        for k in range(width):
+            within = 1 - between[k]
+            trust = between[k] / (within + others * between[k])
+            variance = within * (1 + trust)
+            squares += z[k] ** 2 - (z[k] - trust * (total[k] - own[k])) ** 2 / variance
+            volume *= variance
+        ratios[pair] = (squares - np.log(volume)) / 2
+    return ratios

@@ -1,0 +1,58 @@
+"""A metric in closed form, from how one person's faces differ and how all faces do."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+
+from mildml.learning._arrays import BLOCK_ROWS, Floats
+from mildml.learning._pairs import PairSet
+
+
+@dataclass(frozen=True)
+class Discriminant:
+    """Directions that whiten one person's differences, the most telling first."""
+
+    directions: Floats
+    between: Floats  # per direction, the share of its variance that lies between people
+
+    def metric(self, rank: int, floor: float) -> Floats:
+        """The Gaussian likelihood ratio of a pair (KISSME), each weight raised by `floor`.
+
+        The floor keeps directions along which only people not yet seen may differ.
+        """
+        return self.directions[:rank] * np.sqrt(self.between[:rank, None] + floor)
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """Second moments of the difference between the closest faces of two bags."""
+
+    positive: Floats
+    negative: Floats
+
+    def discriminant(self, ridge: float) -> Discriminant:
+        padding = ridge * np.eye(len(self.positive))
+        ratios, vectors = eigh(self.negative + padding, self.positive + padding)
+        return Discriminant(vectors.T[::-1], np.maximum(1 - 1 / ratios[::-1], 0))
+
+
+def measure_scatter(X: Floats, variances: Floats, pairs: PairSet) -> Scatter:
+    """For X on its principal axes, along which it has the given variances."""
+    left, right = pairs.closest(X).T
+    # Unit variances keep one huge axis from drowning the others' float32 sums.
+    sizes = np.sqrt(variances + 1e-6)
+    inverse = (1 / sizes).astype(X.dtype)
+    count = len(pairs.names)
+    positive = np.zeros((len(sizes), len(sizes)))
+    for start in range(0, count, BLOCK_ROWS):
+        block = slice(start, min(start + BLOCK_ROWS, count))
+        differences = (X[left[block]] - X[right[block]]) * inverse
+        differences *= np.sqrt(pairs.weights[block, None]).astype(X.dtype)
+        positive += differences.T @ differences
+    positive += 1e-5 * np.eye(len(sizes))
+
+    # Taking the closest faces shortens negative pairs too.
+    some = slice(count, count + BLOCK_ROWS)
+    negative = np.square(X[left[some]] - X[right[some]]).sum(axis=1).mean() / variances.sum()
+    return Scatter(positive * np.outer(sizes, sizes), np.diag(negative * variances))

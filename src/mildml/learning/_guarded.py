@@ -1,0 +1,186 @@
+"""The default fit: every choice is made on held-out people, and the start wins any doubt."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mildml.bags.parse import Bags
+from mildml.learning._arrays import Floats, Indices
+from mildml.learning._confident import confident_labels
+from mildml.learning._discriminant import Scatter, measure_scatter
+from mildml.learning._pairs import PairSet, draw_pairs
+from mildml.learning._problem import DEFAULT_RANK, Fit, Settings, bags_of_one
+from mildml.learning._solvers import SOLVERS, Observer, Solution
+from mildml.learning._space import WIDE, find_space, leading_part, square_root
+from mildml.learning._validation import split_names
+
+RIDGES = (0.001, 0.3, 1.0, 3.0, 10.0, 30.0)
+FLOORS = (0.003, 0.1, 3.0)
+SHRINKAGES = (1.0, 0.9, 0.75, 0.5, 0.25, 0.1, 0.0)
+MOST_STEPS = 10
+MOST_EXACT_ROWS = 3000
+NAMING_DIRECTIONS = 64
+# Past this many columns a square matrix of components is too large to hand back unasked.
+MOST_KEPT_COLUMNS = 4096
+
+
+@dataclass(frozen=True)
+class Recipe:
+    ridge: float
+    floor: float
+    steps: int = 0
+    shrinkage: float = 0.0
+    keeps_columns: bool = False
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Bags to learn from."""
+
+    bags: Bags
+    rows: Indices
+    pairs: PairSet
+    scatter: Scatter
+
+
+class GuardedTrainer:
+    """Starts in closed form, takes a few steps on the objective, and shrinks towards X as given."""
+
+    def __init__(self, X: Floats, rows: Indices, bags: Bags, settings: Settings) -> None:
+        self.given, self.given_rows, self.bags, self.settings = X, rows, bags, settings
+        self.space = find_space(X, rows, settings.n_components or 0, settings.rng())
+        self.X = self.space.coordinates(X, rows)
+        self.validation = split_names(bags, settings.rng())
+        n_axes, n_features = self.space.axes.shape
+        reduces = n_features > WIDE and settings.solver != "projected"
+        self.rank = min(settings.n_components or (DEFAULT_RANK if reduces else n_axes), n_axes)
+        self.may_keep_columns = not settings.n_components and WIDE < n_features <= MOST_KEPT_COLUMNS
+
+    def unlearned(self) -> Floats:
+        """The rows in the space that learning starts from."""
+        return self.X
+
+    def name_confidently(self) -> Indices:
+        """A label number or -1 per row: name, learn from those names, and name again."""
+        lesson = self._lesson(None)
+        ridge = self._choose_start(lesson, self._fold_lessons(None)).ridge
+
+        def name(lesson: Lesson) -> Indices:
+            directions = lesson.scatter.discriminant(ridge).directions[:NAMING_DIRECTIONS]
+            return confident_labels(self.X @ directions.T.astype(self.X.dtype), self.bags)
+
+        return name(self._lesson(name(lesson)))
+
+    def fit(self, labels: Indices | None = None) -> Fit:
+        """From the bags, or from a label number or -1 per row."""
+        lesson, lessons = self._lesson(labels), self._fold_lessons(labels)
+        recipe = self._choose_start(lesson, lessons)
+        if lessons:
+            recipe = self._choose_shrinkage(*self._choose_steps(recipe, lessons))
+        L, _, losses = self._descend(lesson, recipe, lambda _: None)
+        L = self._shrink(L, recipe)
+        distances = lesson.pairs.distances(self.X, L)
+        axes = self.space.axes
+        components = L @ axes
+        if recipe.keeps_columns:
+            # Off the principal axes nothing was learned, and the start stands alone.
+            outside = recipe.shrinkage**0.5
+            components = axes.T @ (components - outside * axes)
+            components[np.diag_indices_from(components)] += outside
+            Z = self.space.centred(self.given, self.given_rows[lesson.pairs.rows])
+            inside = Z @ axes.T.astype(Z.dtype)
+            Z = outside * Z + inside @ (L @ axes - outside * axes).astype(Z.dtype)
+            distances = lesson.pairs.distances_within(Z)
+        slope, bias = lesson.pairs.calibrate(distances, self.settings.balanced)
+        components *= slope**0.5 / self.space.unit
+        return Fit(components, bias, recipe.shrinkage, losses)
+
+    def _lesson(self, labels: Indices | None, chosen: NDArray[np.bool_] | None = None) -> Lesson:
+        """From the chosen bags; by their own names if the labels give no pairs to learn from."""
+        if chosen is None:
+            chosen = np.ones(self.bags.n_bags, bool)
+        if labels is None:
+            bags, rows = self.bags.take(chosen)
+        else:
+            bags, rows = bags_of_one(self.bags, np.where(chosen[self.bags.bag_of_row], labels, -1))
+        pairs = draw_pairs(bags, rows, self.settings.rng())
+        if labels is not None and not pairs.has_both_kinds:
+            return self._lesson(None, chosen)
+        return Lesson(bags, rows, pairs, measure_scatter(self.X, self.space.variances, pairs))
+
+    def _fold_lessons(self, labels: Indices | None) -> list[Lesson]:
+        return [self._lesson(labels, fold.trains) for fold in self.validation.folds]
+
+    def _choose_start(self, whole: Lesson, lessons: list[Lesson]) -> Recipe:
+        if not lessons:
+            repeats = len(whole.bags.names) - len(np.unique(whole.bags.names))
+            scarcity = self.X.shape[1] / repeats
+            shrinkage = max(scarcity / (1 + scarcity), 0.25)
+            return Recipe(2 * scarcity, 1.0, 0, shrinkage, self.may_keep_columns)
+        scores = {}
+        for ridge in RIDGES:
+            discriminants = [lesson.scatter.discriminant(ridge) for lesson in lessons]
+            for floor in FLOORS:
+                metrics = [discriminant.metric(self.rank, floor) for discriminant in discriminants]
+                scores[Recipe(ridge, floor)] = self._mean_score(metrics)
+        return max(scores, key=scores.__getitem__)
+
+    def _choose_steps(self, recipe: Recipe, lessons: list[Lesson]) -> tuple[Recipe, list[Floats]]:
+        """The recipe with the best number of steps, and each fold's metric after that many."""
+        longest = replace(recipe, steps=min(self.settings.max_iter, MOST_STEPS))
+        paths = [[self._start(lesson, recipe)] for lesson in lessons]
+        for lesson, path in zip(lessons, paths, strict=True):
+            self._descend(lesson, longest, path.append)
+        stages = [
+            [path[min(step, len(path) - 1)] for path in paths] for step in range(longest.steps + 1)
+        ]
+        steps = int(np.argmax([self._mean_score(metrics) for metrics in stages]))
+        return replace(recipe, steps=steps), stages[steps]
+
+    def _choose_shrinkage(self, recipe: Recipe, metrics: list[Floats]) -> Recipe:
+        validation = self.validation
+        recipes = [replace(recipe, shrinkage=shrinkage) for shrinkage in SHRINKAGES]
+        scores = [validation.score(self.X, [self._shrink(L, r) for L in metrics]) for r in recipes]
+        best = int(np.argmax([validation.sure_gain(score - scores[0]) for score in scores]))
+        if self.may_keep_columns and validation.sure_gain(scores[best] - self._given_scores) <= 0:
+            return replace(recipes[0], steps=0, keeps_columns=True)
+        return recipes[best] if best else replace(recipes[0], steps=0)
+
+    @cached_property
+    def _given_scores(self) -> Floats:
+        held_out = [fold.held_out for fold in self.validation.folds]
+        return self.validation.score_distances(
+            [
+                pairs.distances_within(self.space.centred(self.given, self.given_rows[pairs.rows]))
+                for pairs in held_out
+            ]
+        )
+
+    def _mean_score(self, metrics: list[Floats]) -> float:
+        return self.validation.mean(self.validation.score(self.X, metrics))
+
+    def _start(self, lesson: Lesson, recipe: Recipe) -> Floats:
+        return lesson.scatter.discriminant(recipe.ridge).metric(self.rank, recipe.floor)
+
+    def _descend(self, lesson: Lesson, recipe: Recipe, observe: Observer) -> Solution:
+        settings, start = self.settings, self._start(lesson, recipe)
+        if recipe.steps == 0:
+            return Solution(start, 0.0, [])
+        slope, bias = lesson.pairs.calibrate(
+            lesson.pairs.distances(self.X, start), settings.balanced
+        )
+        objective = settings.objective(
+            self.X[lesson.rows], lesson.bags, even_names=True, most_exact=MOST_EXACT_ROWS
+        )
+        scales = (self.space.variances + recipe.ridge / 2) ** -0.5
+        solve = SOLVERS[settings.solver]
+        return solve(objective, start * slope**0.5, bias, scales, recipe.steps, observe)
+
+    def _shrink(self, L: Floats, recipe: Recipe) -> Floats:
+        """Mix L's matrix with the identity, the two spreading the data equally."""
+        variances = self.space.variances
+        M = L.T @ L * (variances.sum() / (np.square(L) @ variances).sum())
+        mixed = square_root((1 - recipe.shrinkage) * M + recipe.shrinkage * np.eye(len(M)))
+        return mixed if recipe.keeps_columns else leading_part(mixed, np.diag(variances), self.rank)

@@ -1,0 +1,77 @@
+"""What a learner is given, and what it hands back."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from mildml.bags.parse import Bags, run_starts
+from mildml.learning._arrays import Floats, Indices, by_blocks
+from mildml.learning._solvers import Objective
+from mildml.learning.objective import PairObjective
+from mildml.learning.objective_inputs import require_negative_pair, require_shared_name
+from mildml.learning.sampling import SampledPairObjective, sample_negative_pairs
+
+DEFAULT_RANK = 128
+PAIRS_PER_BAG = 30
+MOST_PAIRS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    n_components: int | None
+    balanced: bool
+    solver: str
+    n_pairs: int | Literal["auto", "all"]
+    max_iter: int
+    device: str
+    seed: int
+
+    def rng(self) -> np.random.Generator:
+        """A fresh generator, so that equal problems draw equal samples."""
+        return np.random.default_rng(self.seed)
+
+    def objective(self, X: Floats, bags: Bags, *, even_names: bool, most_exact: int) -> Objective:
+        """Over all pairs, or a sample that grows in step with the bags past `most_exact` rows."""
+        terms = {"balanced": self.balanced, "even_names": even_names}
+        n_pairs = self.n_pairs
+        if n_pairs == "all" or self.device != "cpu" or (n_pairs == "auto" and len(X) <= most_exact):
+            return PairObjective(X, bags, **terms, device=self.device)
+        if n_pairs == "auto":
+            n_pairs = min(PAIRS_PER_BAG * bags.n_bags, MOST_PAIRS)
+        return SampledPairObjective(X, bags, **terms, n_pairs=n_pairs, random_state=self.rng())
+
+
+@dataclass(frozen=True)
+class Fit:
+    components: Floats  # (rank, n_features), for X as it was given
+    bias: float
+    shrinkage: float
+    losses: list[float] = field(default_factory=list)
+
+
+def require_both_kinds(bags: Bags) -> None:
+    require_shared_name(bags)
+    require_negative_pair(len(sample_negative_pairs(bags, 20_000, 0).pairs))
+
+
+def order_by_content(X: Floats, bags: Bags, rows: Indices) -> tuple[Bags, Indices]:
+    """Renumber bags and labels so that samples do not depend on how the rows were listed.
+
+    The key, each bag's distance from the centre, also ignores the origin, scale and axes of X.
+    """
+    centre = X.mean(axis=0, dtype=np.float64, where=np.isin(np.arange(len(X)), rows)[:, None])
+    radii = by_blocks(lambda block: np.linalg.norm(X[block] - centre, axis=1), rows)
+    keys = np.add.reduceat(radii, bags.row_start[:-1])
+    bags, moved = bags.take(np.argsort(keys, kind="stable"))
+    used, first, names = np.unique(bags.names, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    labels = [bags.labels[number] for number in used[order].tolist()]
+    return replace(bags, names=np.argsort(order)[names], labels=labels), rows[moved]
+
+
+def bags_of_one(bags: Bags, labels: Indices) -> tuple[Bags, Indices]:
+    """Each row that has a label number as a bag of its own, and those rows."""
+    rows = np.flatnonzero(labels >= 0)
+    each, starts = np.arange(len(rows)), run_starts(np.ones(len(rows), np.intp))
+    return Bags(each, each, starts, labels[rows], starts, bags.labels), rows
