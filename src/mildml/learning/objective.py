@@ -1,11 +1,13 @@
 """The exact objective of LDML and MildML."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mildml.learning._kernels.blocks import lay_out
+from mildml.learning._kernels.blocks import Blocks, lay_out
 from mildml.learning._kernels.multiply import Floats
 from mildml.learning._kernels.projection import Projection
 from mildml.learning._kernels.sharing import count_positive_pairs
@@ -13,11 +15,14 @@ from mildml.learning._kernels.tiles import all_pairs
 from mildml.learning.objective_inputs import (
     checked_faces,
     checked_metric,
-    class_weights,
     name_weights,
     named_bags,
+    pair_factors,
+    require_negative_pair,
     require_shared_name,
 )
+
+Evaluation = tuple[float, Floats, float]
 
 
 class PairObjective:
@@ -61,19 +66,31 @@ class PairObjective:
         faces, self._centre = checked_faces(X)
         bags, rows = named_bags(y, groups, len(faces))
         require_shared_name(bags)
-        self._blocks, places = lay_out(
-            bags, rows, name_weights(bags, even_names).astype(faces.dtype)
-        )
-        self.positive_pairs, shared_weight = count_positive_pairs(self._blocks)
+        weights = name_weights(bags, even_names).astype(faces.dtype)
+        blocks, places = lay_out(bags, rows, weights)
+        self.positive_pairs, shared_weight = count_positive_pairs(blocks)
         self.negative_pairs = bags.n_bags * (bags.n_bags - 1) // 2 - self.positive_pairs
-        positive, negative = class_weights(self.positive_pairs, self.negative_pairs, balanced)
-        self._weights = positive / shared_weight, negative / self.negative_pairs
-        self._projection = Projection(faces, self._centre, places)
+        require_negative_pair(self.negative_pairs)
+        self._factors = pair_factors(
+            self.positive_pairs, shared_weight, self.negative_pairs, balanced
+        )
 
-    def __call__(self, L: ArrayLike, b: float) -> tuple[float, Floats, float]:
+        self._evaluate: Callable[[Floats, float, tuple[float, float]], Evaluation]
+        if device == "cpu":
+            self._evaluate = partial(_evaluate, Projection(faces, self._centre, places), blocks)
+        else:
+            from mildml.learning.torch_tiles import TorchEvaluator
+
+            self._evaluate = TorchEvaluator(faces[rows] - self._centre, bags, weights, device)
+
+    def __call__(self, L: ArrayLike, b: float) -> Evaluation:
         """The loss, its gradient in L, of shape (rank, n_features), and its gradient in b."""
-        metric = checked_metric(L, self._centre)
-        terms = np.array([b, *self._weights], metric.dtype)
-        Z = self._projection.forward(metric)
-        loss, gradient_b, half = all_pairs(self._blocks, Z, len(metric), terms)
-        return loss, 2 * self._projection.backward(half.__getitem__, len(metric)), gradient_b
+        return self._evaluate(checked_metric(L, self._centre), b, self._factors)
+
+
+def _evaluate(
+    projection: Projection, blocks: Blocks, L: Floats, b: float, factors: tuple[float, float]
+) -> Evaluation:
+    terms = np.array([b, *factors], L.dtype)
+    loss, gradient_b, half = all_pairs(blocks, projection.forward(L), len(L), terms)
+    return loss, 2 * projection.backward(half.__getitem__, len(L)), gradient_b

@@ -46,14 +46,18 @@ def name_weights(bags: Bags, even_names: bool) -> NDArray[np.float64]:
     return 1 / np.maximum(bags_of_name - 1, 1) if even_names else np.ones(len(bags_of_name))
 
 
-def class_weights(
-    positive_pairs: float, negative_pairs: float, balanced: bool
-) -> tuple[float, float]:
-    """The weight in the loss of all positive pairs together, and of all negative pairs."""
+def require_negative_pair(negative_pairs: float) -> None:
     if negative_pairs == 0:
         raise ValueError("There is no negative pair: every two bags with names share one.")
+
+
+def pair_factors(
+    positive_pairs: float, shared_weight: float, negative_pairs: float, balanced: bool
+) -> tuple[float, float]:
+    """The factor on the positive pairs' weights, whose sum is given, and a negative pair's weight."""
     total = positive_pairs + negative_pairs
-    return (1, 1) if balanced else (positive_pairs / total, negative_pairs / total)
+    positive, negative = (1, 1) if balanced else (positive_pairs / total, negative_pairs / total)
+    return positive / (shared_weight or 1), negative / (negative_pairs or 1)
 
 
 def checked_metric(L: ArrayLike, centre: Floats) -> Floats:

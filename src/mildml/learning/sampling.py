@@ -16,9 +16,10 @@ from mildml.learning._kernels.threads import run_in_order
 from mildml.learning.objective_inputs import (
     checked_faces,
     checked_metric,
-    class_weights,
     name_weights,
     named_bags,
+    pair_factors,
+    require_negative_pair,
     require_shared_name,
 )
 
@@ -118,8 +119,9 @@ class SampledPairObjective:
         negatives = sample_negative_pairs(bags, n_pairs // 2, random)
         self.positive_pairs = round(positives.population)
         self.negative_pairs = round(negatives.population)
-        positive, negative = class_weights(positives.population, negatives.population, balanced)
-        self._weights = positive, negative / len(negatives.pairs)
+        require_negative_pair(negatives.population)
+        positive, negative = pair_factors(positives.population, 1, negatives.population, balanced)
+        self._factors = positive, negative * negatives.population / len(negatives.pairs)
         self._sharing = np.pad(positives.weights, (0, len(negatives.pairs))).astype(faces.dtype)
 
         # Only the bags in the sample are projected.
@@ -135,11 +137,10 @@ class SampledPairObjective:
     def __call__(self, L: ArrayLike, b: float) -> tuple[float, Floats, float]:
         """The loss, its gradient in L, of shape (rank, n_features), and its gradient in b."""
         metric = checked_metric(L, self._centre)
-        terms = np.array([b, *self._weights], metric.dtype)
+        terms = np.array([b, *self._factors], metric.dtype)
         Z = self._projection.forward(metric)
         faces, slopes = closest_faces(Z, self._bags, self._pairs)
-        parts = _chunks(len(slopes), 2048)  # short, since each is summed in X's precision
-        loss = sum(weigh_pairs(slopes[part], self._sharing[part], terms) for part in parts)
+        loss = weigh_pairs(slopes, self._sharing, terms)
 
         def half_gradient(span: slice) -> Floats:
             bags = self._bags.bag_of_row[span]

@@ -26,7 +26,9 @@ class Blocks(NamedTuple):
     name_weights: Floats
 
 
-def lay_out(bags: Bags, rows: Indices, name_weights: Floats) -> tuple[Blocks, Indices]:
+def lay_out(
+    bags: Bags, rows: Indices, name_weights: Floats, block_faces: int = BLOCK_FACES
+) -> tuple[Blocks, Indices]:
     """The blocks, and the row of X at each of their places."""
     ordered, order = bags.take(np.argsort(-bags.sizes, kind="stable"))
     sizes, counts = np.unique(bags.sizes, return_counts=True)
@@ -35,7 +37,7 @@ def lay_out(bags: Bags, rows: Indices, name_weights: Floats) -> tuple[Blocks, In
     for size, count in zip(sizes[::-1], counts[::-1], strict=True):
         same_size = rows[order[start : start + size * count]].reshape(count, size)
         start += size * count
-        step = max(BLOCK_FACES // size, 1)
+        step = max(block_faces // size, 1)
         faces += [same_size[first : first + step] for first in range(0, count, step)]
 
     bag_start = run_starts([len(block) for block in faces])

@@ -12,6 +12,7 @@ from mildml.learning._kernels.multiply import Floats
 
 # Sums may be split across vector lanes, but NaN and infinity keep their meaning.
 VECTORISE = {"reassoc", "contract", "nsz"}
+_RUN = 2048  # pairs summed in their own precision before the sum moves to float64
 
 
 @njit(nogil=True, cache=True, fastmath=VECTORISE, error_model="numpy")
@@ -22,15 +23,19 @@ def weigh_pairs(values: Floats, sharing: Floats, terms: Floats) -> float:
     bias, the factor on positive pairs and the weight of a negative pair.
     """
     bias, positive_factor, negative_weight = terms[0], terms[1], terms[2]
-    loss = values.dtype.type(0)
-    for pair in range(len(values)):
-        excess = values[pair] - bias
-        weight = positive_factor * sharing[pair]
-        positive = weight > 0
-        softplus, sigmoid = _softplus_and_sigmoid(excess if positive else -excess)
-        loss += (weight if positive else negative_weight) * softplus
-        values[pair] = (weight if positive else -negative_weight) * sigmoid
-    return float(loss)
+    loss = 0.0
+    for start in range(0, len(sharing), _RUN):
+        run, shares = values[start:], sharing[start : start + _RUN]
+        run_loss = values.dtype.type(0)
+        for pair in range(len(shares)):
+            excess = run[pair] - bias
+            weight = positive_factor * shares[pair]
+            positive = weight > 0
+            softplus, sigmoid = _softplus_and_sigmoid(excess if positive else -excess)
+            run_loss += (weight if positive else negative_weight) * softplus
+            run[pair] = (weight if positive else -negative_weight) * sigmoid
+        loss += run_loss
+    return loss
 
 
 def _softplus_and_sigmoid(x: Any) -> tuple[Any, Any]:

@@ -12,73 +12,75 @@ from mildml.learning._kernels.multiply import Floats, aligned_zeros
 
 
 class NameTable(NamedTuple):
-    """For each name in one block, a line across the block's bags: its weight where it is listed."""
+    """Working memory for `weigh_sharing`."""
 
-    line_of_name: Indices  # 0 for a name that is not in the block
-    lines: Floats  # line 0 receives the answer of `sharing_with`
-    mentions: Indices  # the range of the block's names in Blocks.names
+    line_of_name: Indices  # 0 for a name that is not in the lower block
+    lines: Floats  # per name, across the lower block's bags: its weight where it is listed
+    sharing: Floats
 
 
 def name_table(blocks: Blocks) -> NameTable:
-    labels = len(blocks.name_weights)
+    labels, dtype = len(blocks.name_weights), blocks.name_weights.dtype
     lines = 1 + min(labels, int(np.diff(blocks.name_start[blocks.bag_start]).max()))
     return NameTable(
         np.zeros(labels, np.intp),
-        aligned_zeros(lines, BLOCK_FACES, blocks.name_weights.dtype),
-        np.zeros(2, np.intp),
+        aligned_zeros(lines, BLOCK_FACES, dtype),
+        aligned_zeros(1, BLOCK_FACES**2, dtype)[0],
     )
 
 
 @njit(nogil=True, cache=True)
-def index_names(blocks: Blocks, block: int, table: NameTable) -> None:
-    line_of_name, lines, mentions = table
-    for mention in range(mentions[0], mentions[1]):
-        line_of_name[blocks.names[mention]] = 0
-    first, last = blocks.bag_start[block], blocks.bag_start[block + 1]
-    mentions[0], mentions[1] = blocks.name_start[first], blocks.name_start[last]
+def weigh_sharing(blocks: Blocks, upper: int, lower: int, table: NameTable) -> Floats:
+    """For each pair of bags from two blocks, row by row, the heaviest shared name's weight, or 0.
+
+    Within one block, only the pairs above the diagonal are marked.
+    """
+    line_of_name, lines, sharing = table
+    names, name_start = blocks.names, blocks.name_start
+    top, bottom = blocks.bag_start[upper], blocks.bag_start[upper + 1]
+    left, right = blocks.bag_start[lower], blocks.bag_start[lower + 1]
+    width = right - left
+
     used = 0
-    for bag in range(first, last):
-        for mention in range(blocks.name_start[bag], blocks.name_start[bag + 1]):
-            name = blocks.names[mention]
+    for bag in range(left, right):
+        for mention in range(name_start[bag], name_start[bag + 1]):
+            name = names[mention]
             if line_of_name[name] == 0:
                 used += 1
                 line_of_name[name] = used
-                for other in range(last - first):
-                    lines[used, other] = 0
-            lines[line_of_name[name], bag - first] = blocks.name_weights[name]
+            lines[line_of_name[name], bag - left] = blocks.name_weights[name]
 
+    for pair in range((bottom - top) * width):
+        sharing[pair] = 0
+    for bag in range(top, bottom):
+        for mention in range(name_start[bag], name_start[bag + 1]):
+            line = line_of_name[names[mention]]
+            if line:
+                first = max(bag + 1 - left, 0)
+                row, weights = sharing[(bag - top) * width + first :], lines[line, first:]
+                for other in range(width - first):
+                    row[other] = max(row[other], weights[other])
 
-@njit(inline="always")
-def sharing_with(blocks: Blocks, bag: int, table: NameTable, count: int) -> Floats:
-    """Per bag of the indexed block, the weight of the heaviest name shared with ``bag``, or 0."""
-    sharing = table.lines[0]
-    for other in range(count):
-        sharing[other] = 0
-    for mention in range(blocks.name_start[bag], blocks.name_start[bag + 1]):
-        line = table.line_of_name[blocks.names[mention]]
-        if line:
-            weights = table.lines[line]
-            for other in range(count):
-                sharing[other] = max(sharing[other], weights[other])
-    return sharing  # type: ignore[no-any-return]
+    for bag in range(left, right):
+        for mention in range(name_start[bag], name_start[bag + 1]):
+            lines[line_of_name[names[mention]], bag - left] = 0
+    for mention in range(name_start[left], name_start[right]):
+        line_of_name[names[mention]] = 0
+    return sharing[: (bottom - top) * width]
 
 
 def count_positive_pairs(blocks: Blocks) -> tuple[int, float]:
     """The number of positive pairs, and the sum of their weights."""
-    pairs, weight = _count_positive_pairs(blocks, name_table(blocks))
-    return int(pairs), weight
+    return _count_positive_pairs(blocks, name_table(blocks))  # type: ignore[no-any-return]
 
 
 @njit(nogil=True, cache=True, fastmath=VECTORISE)
 def _count_positive_pairs(blocks: Blocks, table: NameTable) -> tuple[int, float]:
     pairs, weight = 0, 0.0
-    for block in range(len(blocks.size)):
-        index_names(blocks, block, table)
-        first, last = blocks.bag_start[block], blocks.bag_start[block + 1]
-        for bag in range(last):
-            sharing = sharing_with(blocks, bag, table, last - first)
-            later = sharing[max(bag + 1 - first, 0) : last - first]
-            for other in range(len(later)):
-                pairs += later[other] > 0
-                weight += later[other]
+    for lower in range(len(blocks.size)):
+        for upper in range(lower + 1):
+            sharing = weigh_sharing(blocks, upper, lower, table)
+            for pair in range(len(sharing)):
+                pairs += sharing[pair] > 0
+                weight += sharing[pair]
     return pairs, weight

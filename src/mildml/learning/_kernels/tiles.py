@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from mildml.learning._kernels.blocks import BLOCK_FACES, Blocks
 from mildml.learning._kernels.logistic import VECTORISE, weigh_pairs
 from mildml.learning._kernels.multiply import PATCH_COLUMNS, Floats, aligned_zeros, multiply
-from mildml.learning._kernels.sharing import NameTable, index_names, name_table, sharing_with
+from mildml.learning._kernels.sharing import NameTable, name_table, weigh_sharing
 from mildml.learning._kernels.threads import run_in_order
 
-# A pair of bags selects one pair of faces. With more than this to select from, the tile of slopes
-# is mostly zeros, and visiting the selected pairs is quicker than a matrix product.
-_DENSE_FACE_PAIRS = 3
+# A pair of bags selects one pair of faces. Between larger bags the tile of slopes is
+# mostly zeros, and visiting the selected pairs is quicker than a matrix product.
+_LARGEST_DENSE_BAG = 5
 _SKEW = 16
 
 
@@ -26,6 +26,13 @@ class _Faces(NamedTuple):
     norms: Floats
     pull: Floats  # per face, the sum of w * the other face
     degree: Floats  # per face, the sum of w
+
+
+class _Block(NamedTuple):
+    start: int
+    stop: int
+    size: int
+    bags: int
 
 
 class _Scratch(NamedTuple):
@@ -96,32 +103,29 @@ def _match(
         for j in range(i if one == other else other, len(blocks.size), stripes):
             upper, lower = min(i, j), max(i, j)
             down, across = _block(blocks, upper), _block(blocks, lower)
-            index_names(blocks, lower, table)
             _select_faces(down, across, faces, scratch)
-            for bag in range(down[3]):
-                values = scratch.values[bag * across[3] : (bag + 1) * across[3]]
-                sharing = sharing_with(blocks, blocks.bag_start[upper] + bag, table, across[3])
-                skip = bag + 1 if upper == lower else 0  # each pair once, and no bag with itself
-                values[:skip] = 0
-                loss += weigh_pairs(values[skip:], sharing[skip:], terms)
-            if down[2] * across[2] <= _DENSE_FACE_PAIRS:
+            if upper == lower:  # a negative pair infinitely far apart adds nothing
+                for bag in range(down.bags):
+                    for earlier in range(bag + 1):
+                        scratch.values[bag * down.bags + earlier] = np.inf
+            loss += weigh_pairs(scratch.values, weigh_sharing(blocks, upper, lower, table), terms)
+            if across.size == 1 and down.size <= _LARGEST_DENSE_BAG:
                 _pull_dense(down, across, faces, scratch)
             else:
                 _pull_selected(down, across, faces, scratch)
     return loss
 
 
-Block = tuple[int, int, int, int]
-
-
 @njit(inline="always")
-def _block(blocks: Blocks, number: int) -> Block:
-    count = blocks.bag_start[number + 1] - blocks.bag_start[number]
-    return blocks.face_start[number], blocks.face_start[number + 1], blocks.size[number], count
+def _block(blocks: Blocks, number: int) -> _Block:
+    bags = blocks.bag_start[number + 1] - blocks.bag_start[number]
+    return _Block(
+        blocks.face_start[number], blocks.face_start[number + 1], blocks.size[number], bags
+    )
 
 
 @njit(nogil=True, cache=True, fastmath=VECTORISE)
-def _select_faces(down: Block, across: Block, faces: _Faces, scratch: _Scratch) -> None:
+def _select_faces(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) -> None:
     """Equation 4 for each pair of bags: the least distance, and the faces that have it."""
     top, bottom, size, count = down
     left, right, other_size, other_count = across
@@ -157,7 +161,7 @@ def _select_faces(down: Block, across: Block, faces: _Faces, scratch: _Scratch) 
 
 
 @njit(nogil=True, cache=True, fastmath=VECTORISE)
-def _pull_dense(down: Block, across: Block, faces: _Faces, scratch: _Scratch) -> None:
+def _pull_dense(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) -> None:
     """Spread the slopes over the tile of faces, and multiply. The lower bags have one face."""
     top, bottom, size, count = down
     left, right, _, other_count = across
@@ -180,13 +184,13 @@ def _pull_dense(down: Block, across: Block, faces: _Faces, scratch: _Scratch) ->
 
 
 @njit(nogil=True, cache=True, fastmath=VECTORISE)
-def _pull_selected(down: Block, across: Block, faces: _Faces, scratch: _Scratch) -> None:
+def _pull_selected(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) -> None:
     Z, _, _, pull, degree = faces
     values, choice = scratch.values, scratch.choice
-    for pair in range(down[3] * across[3]):
+    for pair in range(down.bags * across.bags):
         slope = values[pair]
         if slope != 0:
-            i, j = down[0] + choice[0, pair], across[0] + choice[1, pair]
+            i, j = down.start + choice[0, pair], across.start + choice[1, pair]
             degree[i] += slope
             degree[j] += slope
             for column in range(Z.shape[1]):
