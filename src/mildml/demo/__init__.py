@@ -1,0 +1,1 @@
+"""A small archive with a known answer, composed from the ORL portraits."""

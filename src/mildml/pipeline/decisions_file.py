@@ -1,0 +1,129 @@
+"""The user's decisions as a file that another project can load."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import get_args
+
+from mildml.archive.atomic import write_atomically
+from mildml.errors import MildMLError
+from mildml.geometry import Box, pair_boxes
+from mildml.store.decisions import Decision, Verdict, load_decisions, save_decisions
+from mildml.store.faces import add_face, faces_of
+from mildml.store.forgotten import ForgottenNames, add_digests, forget_faces, redact_photos
+from mildml.store.people import rename_person, typed_name
+from mildml.store.photos import stored_photos
+from mildml.store.project import Project
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class PhotoDecisions:
+    path: str
+    digest: str
+    fingerprint: str
+    faces: list[tuple[Box, Decision]]
+    forgotten: list[str]
+
+
+@dataclass(frozen=True)
+class SavedDecisions:
+    photos: list[PhotoDecisions]
+    aliases: dict[str, str]
+    forgotten: list[str]
+
+
+def write_decisions(project: Project, path: Path) -> None:
+    with project.transaction(write=False):
+        digests: dict[int | None, list[str]] = defaultdict(list)
+        for digest, photo_id in project.db.execute("SELECT digest, photo_id FROM forgotten"):
+            digests[photo_id].append(digest)
+        photos = []
+        for photo in stored_photos(project):
+            faces = [face for face in faces_of(project, photo.id) if face.decided and not face.lost]
+            if faces or photo.id in digests:
+                said = load_decisions(project, [face.id for face in faces])
+                decided = [(face.box, said[face.id]) for face in faces]
+                identity = photo.path, photo.digest, photo.fingerprint
+                photos.append(PhotoDecisions(*identity, decided, digests[photo.id]))
+        aliases = dict(project.db.execute("SELECT alias, person FROM alias").fetchall())
+    saved = {"mildml_decisions": FORMAT} | asdict(SavedDecisions(photos, aliases, digests[None]))
+    with write_atomically(path) as file:
+        file.write(json.dumps(saved, ensure_ascii=False).encode())
+
+
+def read_decisions(path: Path) -> SavedDecisions:
+    try:
+        saved = json.loads(path.read_bytes())
+        if saved["mildml_decisions"] > FORMAT:
+            raise MildMLError(f"{path} was saved by a newer mildml. Upgrade to load it.")
+        return SavedDecisions(
+            [
+                PhotoDecisions(
+                    *(str(photo[key]) for key in ("path", "digest", "fingerprint")),
+                    [(Box(*map(float, box)), _decision(**said)) for box, said in photo["faces"]],
+                    list(map(str, photo["forgotten"])),
+                )
+                for photo in saved["photos"]
+            ],
+            {typed_name(alias): typed_name(person) for alias, person in saved["aliases"].items()},
+            list(map(str, saved["forgotten"])),
+        )
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise MildMLError(
+            f"{path} is not a file of decisions. Make one with `mildml export --decisions FILE`."
+        ) from None
+
+
+def _decision(verdict: Verdict | None, person: str | None, rejected: list[str]) -> Decision:
+    if verdict not in (None, *get_args(Verdict)) or (verdict == "person") != bool(person):
+        raise ValueError(verdict)
+    return Decision(
+        verdict, typed_name(person) if person else None, tuple(map(typed_name, rejected))
+    )
+
+
+def apply_decisions(project: Project, saved: SavedDecisions) -> list[str]:
+    """Take over decisions for the same pictures, wherever they now are. This project's own stay.
+
+    Returns a line for each photo that the project lacks.
+    """
+    alike = defaultdict(list)
+    for photo in stored_photos(project):
+        alike[photo.digest].append(photo)
+        alike[photo.fingerprint].append(photo)
+    unplaced = []
+    with project.transaction():
+        add_digests(project, [(digest, None) for digest in saved.forgotten])
+        forgetting = bool(saved.forgotten)
+        for entry in saved.photos:
+            copies = alike[entry.digest] or alike[entry.fingerprint]
+            if not copies:
+                unplaced.append(f"{entry.path}: not in this folder, so its decisions were left out")
+            for photo in [copy for copy in copies if copy.path == entry.path] or copies:
+                add_digests(project, [(digest, photo.id) for digest in entry.forgotten])
+                forgetting |= bool(entry.forgotten)
+                _apply_to_photo(project, photo.id, entry.faces)
+        own = {name for row in project.db.execute("SELECT * FROM alias") for name in row}
+        forgotten = ForgottenNames(project)
+        for alias, person in saved.aliases.items():
+            if alias not in own and not forgotten.covers(person):
+                rename_person(project, alias, person)
+        if forgetting:
+            redact_photos(project, [photo.id for photo in stored_photos(project)])
+    return unplaced
+
+
+def _apply_to_photo(project: Project, photo_id: int, decided: list[tuple[Box, Decision]]) -> None:
+    faces = [face for face in faces_of(project, photo_id) if not face.lost]
+    own = load_decisions(project, [face.id for face in faces])
+    confirmed = {decision.person for decision in own.values()} - {None}
+    pairs = pair_boxes([box for box, _ in decided], [face.box for face in faces])
+    for i, (box, decision) in enumerate(decided):
+        id = faces[pairs[i]].id if i in pairs else add_face(project, photo_id, box, drawn=True)
+        if decision.verdict == "forgotten":
+            forget_faces(project, [id])
+        elif own.get(id, Decision()) == Decision() and decision.person not in confirmed:
+            save_decisions(project, {id: decision})

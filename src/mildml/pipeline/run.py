@@ -1,0 +1,110 @@
+"""The whole job: from a folder of photos to named faces."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from mildml.archive.scan import scan_photos
+from mildml.errors import MildMLError
+from mildml.pipeline.catalogues import choose_catalogue, read_rows, update_roster
+from mildml.pipeline.decisions_file import apply_decisions, read_decisions
+from mildml.pipeline.features import project_features, switch_features
+from mildml.pipeline.inventory import take_inventory
+from mildml.pipeline.progress import announce
+from mildml.pipeline.reading import Reader
+from mildml.pipeline.tables import check_output, write_csv
+from mildml.pipeline.updating import update_names
+from mildml.store.photos import drop_missing, problems_by_photo
+from mildml.store.project import DEFAULT_PROJECT, Project
+from mildml.store.totals import Totals, count_totals
+
+PathLike = str | Path
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a run found, and what it had to leave out."""
+
+    totals: Totals
+    features: str
+    photos_read: int
+    skipped: dict[str, str]  # by path, the reason why it could not be read
+    rows_without_photos: list[str]
+    problems: list[str]  # with captions, sidecars and catalogue rows
+
+
+def name_photos(
+    photos: PathLike,
+    *,
+    captions: PathLike | Literal[False] | None = None,
+    columns: dict[str, Any] | None = None,
+    people: PathLike | None = None,
+    decisions: PathLike | None = None,
+    project: PathLike = DEFAULT_PROJECT,
+    csv: PathLike | None = None,
+    features: str = "auto",
+    models: PathLike | None = None,
+    ner: PathLike | Literal[False] | None = None,
+    prune: bool = False,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> Summary:
+    """Name the faces in a folder, as `mildml name` does with the options of the same names.
+
+    `columns` holds `photo_column`, `caption_column`, `people_column`, `date_column`, `id_column`
+    and `day_first`, as needed. `captions`, `people`, `models` and `ner` are remembered by the
+    project; False drops the catalogue or the model. Raises `MildMLError` for what a user can mend.
+    """
+    root = Path(photos).resolve()
+    if not root.is_dir():
+        raise MildMLError(f"{photos} is not a folder. If it is on a drive, plug that in.")
+    if Path(project).resolve() == root:
+        raise MildMLError(
+            "The project cannot be the photo folder itself. Choose another --project."
+        )
+    scan = scan_photos(root, exclude=[Path(project)])
+    if not scan.photos:
+        raise MildMLError(f"{photos} holds no photos. If it is on a drive, plug that in.")
+    columns = columns or {}
+    loaded = read_decisions(Path(decisions)) if decisions else None
+
+    with Project(project, create=True) as store, store.alone():
+        given = Path(captions) if captions else False if captions is False else None
+        catalogue = choose_catalogue(store, root, given, columns)
+        if csv:
+            check_output(store, Path(csv), [captions, people, decisions, *scan.catalogues])
+        rows = read_rows(root, scan, catalogue)
+        chosen = project_features(store, features, Path(models) if models else None)
+        announce(chosen.note, progress and bool(chosen.note))
+        ner = store.setting("ner") if ner is None else str(ner) if ner else None
+        with store.transaction():
+            known = take_inventory(store, root, scan.photos)
+            update_roster(store, root, Path(people) if people else None, columns.get("day_first"))
+            switch_features(store, chosen, Path(models) if models else None)
+            store.remember(catalogue=catalogue)
+
+        files = {file.path: file for file in scan.photos}
+        reader = Reader(store, files, rows.by_photo, chosen, ner, jobs, cluster, progress)
+        reader.read_changes(known)
+        store.remember(ner=ner)
+        unplaced = apply_decisions(store, loaded) if loaded else []
+        reader.describe_added_faces()
+        if prune:
+            drop_missing(store, keep=[*reader.skipped, *(path for path, _ in scan.unreadable)])
+        update_names(store, progress)
+        if csv:
+            write_csv(store, Path(csv))
+        problems = [
+            f"{path}: {problem}"
+            for path, found in problems_by_photo(store).items()
+            for problem in found
+        ]
+        return Summary(
+            count_totals(store),
+            chosen.name,
+            len(reader.read),
+            skipped=dict(sorted([*scan.unreadable, *reader.skipped.items()])),
+            rows_without_photos=rows.unmatched,
+            problems=rows.problems + problems + unplaced,
+        )

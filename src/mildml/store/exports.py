@@ -1,0 +1,56 @@
+"""What export reads from a project, and its log of what it wrote."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from mildml.archive.written import Written
+from mildml.geometry import Box
+from mildml.store.project import Project, among
+
+# The statuses of names that need no review.
+SETTLED = ("confirmed", "imported", "named")
+
+
+class Result(NamedTuple):
+    face_id: int
+    photo_id: int
+    path: str
+    catalogue_id: str
+    person: str | None
+    caption_name: str | None
+    confidence: float
+    status: str
+    landmarks: bytes | None
+    box: Box
+
+
+def results(
+    project: Project, *, person: str | None = None, face_ids: Iterable[int] | None = None
+) -> Iterator[Result]:
+    """Every face in the photos that are present, or a choice of them, by photo and from the left."""
+    rows = project.db.execute(
+        "SELECT face.id, photo_id, path, catalogue_id, person, caption_name, confidence, status,"
+        " landmarks, x, y, face.width, face.height FROM photo JOIN face ON photo_id = photo.id"
+        f" WHERE active AND NOT missing AND {'?1 IS NULL' if person is None else 'person = ?1'}"
+        f" AND {among('face.id', face_ids)} ORDER BY path, x, y",
+        (person,),
+    )
+    return (Result._make((*row[:9], Box(*row[9:]))) for row in rows)
+
+
+def load_written(project: Project, photo_id: int | None) -> Written:
+    row = project.db.execute("SELECT written FROM photo WHERE id = ?", (photo_id,)).fetchone()
+    return Written.from_json(row[0]) if row and row[0] else Written()
+
+
+def log_written(project: Project, written: Mapping[int, Written]) -> None:
+    """Add to the log. It never shrinks: another tool may bring back an older file."""
+    with project.transaction():
+        for photo_id, new in written.items():
+            if log := load_written(project, photo_id) | new:
+                row = log.to_json(), photo_id
+                project.db.execute("UPDATE photo SET written = ? WHERE id = ?", row)
+
+
+def photos_written(project: Project) -> set[int]:
+    return {id for (id,) in project.db.execute("SELECT id FROM photo WHERE written IS NOT NULL")}

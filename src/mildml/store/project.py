@@ -1,0 +1,137 @@
+"""Opening a project: its folder, its format version, transactions and settings."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from mildml.errors import MildMLError
+
+FORMAT = 1
+DATABASE = "project.sqlite"
+DEFAULT_PROJECT = Path("mildml-project")
+_APPLICATION_ID = int.from_bytes(b"MiML")
+_BUSY_SECONDS = 120
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def among(column: str, ids: Iterable[int] | None) -> str:
+    """An SQL condition that keeps the rows with these ids, or all rows for None."""
+    return "1" if ids is None else f"{column} IN ({','.join(str(int(id)) for id in ids)})"
+
+
+class Project:
+    """One connection to a project's database, for one thread."""
+
+    def __init__(self, folder: Path | str = DEFAULT_PROJECT, *, create: bool = False) -> None:
+        self.folder = Path(folder)
+        file = self.folder / DATABASE
+        if create and not file.exists():
+            self._make_private(file)
+        if not file.is_file():
+            raise self._absent()
+        self.db = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
+        self.db.row_factory = sqlite3.Row
+        try:
+            self._prepare(create)
+        except BaseException:
+            self.db.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """All or nothing, on one snapshot. An inner transaction joins the outer one."""
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        with self.db:
+            yield
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keep out other long jobs. Review answers still get in."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.folder / "job.lock", mode=0o600)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise MildMLError(
+                f"Another mildml job is working on {self.folder}. Try again when it has finished."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def setting(self, key: str, default: Any = None) -> Any:
+        row = self.db.execute("SELECT value FROM setting WHERE key = ?", (key,)).fetchone()
+        return default if row is None else json.loads(row[0])
+
+    def remember(self, **settings: object) -> None:
+        # Escaped to ASCII, because a folder's name need not be valid Unicode.
+        rows = [(key, json.dumps(value)) for key, value in settings.items()]
+        self.db.executemany("REPLACE INTO setting VALUES (?, ?)", rows)
+
+    @property
+    def root(self) -> Path:
+        """The folder of photos."""
+        root = self.setting("root")
+        if root is None:
+            raise self._absent()
+        return Path(root)
+
+    def _absent(self) -> MildMLError:
+        return MildMLError(
+            f"There is no project in {self.folder}. "
+            "Run `mildml name PHOTOS` first, or point to one with --project."
+        )
+
+    def _make_private(self, file: Path) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not any(self.folder.iterdir()):
+            self.folder.chmod(0o700)
+        file.touch(mode=0o600)  # SQLite gives its journal the same mode.
+
+    def _prepare(self, create: bool) -> None:
+        application, version, tables = self.db.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_schema)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if tables and application != _APPLICATION_ID:
+            raise MildMLError(f"{self.folder / DATABASE} is not ours. Choose another --project.")
+        if version > FORMAT:
+            raise MildMLError(
+                f"{self.folder} has format {version}, from a newer mildml; "
+                f"this one reads up to format {FORMAT}. Upgrade mildml."
+            )
+        if not tables and not create:
+            raise self._absent()
+        self.db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        if not tables:
+            with self.alone():
+                self._create_tables()
+
+    def _create_tables(self) -> None:
+        if self.db.execute("PRAGMA user_version").fetchone()[0]:
+            return  # Another run got here first.
+        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+        self.db.executescript(
+            f"PRAGMA journal_mode = WAL; BEGIN; {schema}"
+            f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT"
+        )

@@ -1,0 +1,38 @@
+"""How much of a project is named."""
+
+from dataclasses import dataclass
+
+from mildml.store.project import Project
+
+
+@dataclass(frozen=True)
+class Totals:
+    photos: int
+    photos_without_captions: int
+    photos_missing: int
+    people: int
+    faces: int
+    named: int
+    suggested: int
+    unknown: int
+    confirmed: int
+    imported: int
+
+
+def count_photos(project: Project) -> int:
+    return int(project.db.execute("SELECT count(*) FROM photo").fetchone()[0])
+
+
+def count_totals(project: Project) -> Totals:
+    shown = "FROM face WHERE active AND photo_id NOT IN (SELECT id FROM photo WHERE missing)"
+    with project.transaction(write=False):
+        photos = project.db.execute(
+            "SELECT total(NOT missing), total(NOT missing AND caption = ''"
+            " AND id NOT IN (SELECT photo_id FROM mention)), total(missing) FROM photo"
+        ).fetchone()
+        faces = project.db.execute(
+            "SELECT count(DISTINCT person), count(*), total(status = 'named'),"
+            " total(status = 'suggested'), total(status = 'unknown'),"
+            f" total(status = 'confirmed'), total(status = 'imported') {shown}"
+        ).fetchone()
+    return Totals(*map(int, (*photos, *faces)))

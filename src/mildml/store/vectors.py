@@ -1,0 +1,82 @@
+"""Face vectors, the metric, and the points that the one makes of the other."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mildml.store.project import Project, among
+
+Floats = NDArray[np.float32]
+Ids = Sequence[int] | NDArray[np.int64]
+
+
+def to_blob(values: ArrayLike) -> bytes:
+    return np.asarray(values, dtype="<f4").tobytes()
+
+
+def from_blob(blob: bytes) -> Floats:
+    return np.frombuffer(blob, dtype="<f4")
+
+
+def load_vectors(project: Project, face_ids: Ids) -> Floats:
+    return _load(project, "vector", face_ids)
+
+
+def load_points(project: Project, face_ids: Ids) -> Floats:
+    return _load(project, "point", face_ids)
+
+
+def _load(project: Project, table: Literal["vector", "point"], face_ids: Ids) -> Floats:
+    """One row for each id. A face erased in the meantime leaves zeros."""
+    row_of = {int(id): row for row, id in enumerate(face_ids)}
+    matrix = np.zeros((len(face_ids), 0), dtype=np.float32)
+    for id, blob in project.db.execute(f"SELECT * FROM {table} WHERE {among('face_id', row_of)}"):
+        values = from_blob(blob)
+        if not matrix.size:
+            matrix = np.zeros((len(face_ids), len(values)), dtype=np.float32)
+        matrix[row_of[id]] = values
+    return matrix
+
+
+def save_vector(project: Project, face_id: int, vector: Floats) -> None:
+    project.db.execute("REPLACE INTO vector VALUES (?, ?)", (face_id, to_blob(vector)))
+    for table in ("point", "thumbnail"):
+        project.db.execute(f"DELETE FROM {table} WHERE face_id = ?", (face_id,))
+
+
+def save_points(project: Project, face_ids: Ids, points: Floats) -> None:
+    project.db.executemany(
+        "REPLACE INTO point SELECT face_id, ? FROM vector WHERE face_id = ?",
+        ((to_blob(points[row]), int(face_ids[row])) for row in np.argsort(face_ids)),
+    )
+
+
+def faces_without_points(project: Project, photo_ids: Iterable[int] | None) -> list[int]:
+    rows = project.db.execute(
+        "SELECT id FROM face JOIN vector ON vector.face_id = id LEFT JOIN point USING (face_id)"
+        f" WHERE point.face_id IS NULL AND {among('photo_id', photo_ids)}"
+    )
+    return [id for (id,) in rows]
+
+
+def erase_vectors(project: Project, face_ids: Iterable[int] | None) -> None:
+    condition = among("face_id", face_ids)
+    for table in ("vector", "point", "thumbnail"):
+        project.db.execute(f"DELETE FROM {table} WHERE {condition}")
+
+
+def load_metric(project: Project) -> Floats | None:
+    """The metric's components, or None where none could be learned."""
+    row = project.db.execute("SELECT rank, components FROM metric").fetchone()
+    return None if row is None else from_blob(row[1]).reshape(row[0], -1)
+
+
+def save_metric(project: Project, components: Floats | None) -> None:
+    """Replace the metric, and drop the points that the old one made."""
+    project.db.execute("DELETE FROM metric")
+    project.db.execute("DELETE FROM point")
+    if components is not None:
+        row = len(components), to_blob(components)
+        project.db.execute("INSERT INTO metric VALUES (?, ?)", row)
