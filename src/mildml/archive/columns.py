@@ -43,10 +43,11 @@ CATALOGUE: Headings = {
     ),
     "id": (
         "id, identifier, identifiant, identificador, kennung",
-        "accessionnumber, accessionno, accession, objectnumber, objectno, objectid, inventorynumber,"
-        " inventoryno, invno, cataloguenumber, catalognumber, catalogueid, catalogid, referencecode,"
-        " reference, ref, photoid, imageid, inventarnummer, inventarnr, invnr, objektnummer,"
-        " signatur, numerodinventaire, cote, numerodeinventario, signatura, referencia",
+        "accessionnumber, accessionno, accession, objectnumber, objectno, objectid,"
+        " inventorynumber, inventoryno, invno, cataloguenumber, catalognumber, catalogueid,"
+        " catalogid, referencecode, reference, ref, photoid, imageid, inventarnummer,"
+        " inventarnr, invnr, objektnummer, signatur, numerodinventaire, cote, numerodeinventario,"
+        " signatura, referencia",
     ),
 }
 

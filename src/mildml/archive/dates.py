@@ -75,7 +75,8 @@ _DECADE = re.compile(
     r"|(?<=decada de )(\d{3})0"
 )
 _FILLERS = re.compile(
-    r"\b((mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|(mon|diens|donners|frei|sams|sonn)tag"
+    r"\b((mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+    r"|(mon|diens|donners|frei|sams|sonn)tag"
     r"|mittwoch|(lun|mar|mercre|jeu|vendre|same)di|dimanche|lunes|martes|miercoles|jueves|viernes"
     r"|sabado|domingo|the|of|on|in|am|im|den|le|les|en|el|del?|jahre|annees|anos|decada"
     r"|early|mid|late|anfang|mitte|ende|debut|fin|spring|summer|autumn|fall|winter|fruhling"

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from mildml.archive import xmp
 from mildml.archive.regions import Frame
+from mildml.archive.written import NOTE
 from mildml.archive.xmp import Element
 from mildml.archive.xmp_regions import (
     MWG,
@@ -27,7 +28,7 @@ _COPIED_PROPERTIES = "mildml:CopiedProperties"
 _COPIED_PEOPLE = "mildml:CopiedPeople"
 _COPIED_REGIONS = "mildml:CopiedRegions"
 _NOTES = (_COPIED_PROPERTIES, _COPIED_PEOPLE, _COPIED_REGIONS)
-_NOT_COPIED_WHOLE = frozenset(map(xmp.tag, (MWG, PEOPLE, *_NOTES)))
+_NOT_COPIED_WHOLE = frozenset(map(xmp.tag, (MWG, PEOPLE, NOTE, *_NOTES)))
 
 
 def inherits(sidecar: Element) -> bool:
@@ -46,7 +47,8 @@ def inherit(sidecar: Element, others: Sequence[Element], embedded: Element, fram
     """Bring the sidecar's copies up to date with the other sidecars and the embedded XMP."""
 
     def first_with(name: str) -> Element:
-        return next((rdf for rdf in others if xmp.field(rdf, name) is not None), embedded)
+        found = xmp.first_with(others, name)
+        return embedded if found is None else found
 
     if (copied := _read_note(sidecar, _COPIED_PROPERTIES)) is not None:
         _write_note(sidecar, _COPIED_PROPERTIES, _copy_properties(sidecar, others, copied))
@@ -64,8 +66,8 @@ def _copy_properties(sidecar: Element, others: Sequence[Element], copied: set[st
         for name, value in xmp.fields(other)
         if name not in _NOT_COPIED_WHOLE
     }
-    checksums = {name: _checksum(name, _content(value)) for name, value in originals.items()}
-    own = {name: _checksum(name, _content(value)) for name, value in xmp.fields(sidecar)}
+    checksums = {name: _checksum(name, xmp.content(value)) for name, value in originals.items()}
+    own = {name: _checksum(name, xmp.content(value)) for name, value in xmp.fields(sidecar)}
     for name, checksum in list(own.items()):
         # With photo.xmp gone, the copies are all that is left of it.
         if others and checksum in copied and checksum != checksums.get(name):
@@ -96,12 +98,12 @@ def _copy_regions(sidecar: Element, original: Element, copied: set[str], frame: 
     source_frame, own_frame = declared_frame(original, frame), declared_frame(sidecar, frame)
     if not source_frame or not own_frame or not mwg_items(original):
         return list(copied)
-    originals = {_checksum(_content(item)): item for item in mwg_items(original)}
+    originals = {_checksum(xmp.content(item)): item for item in mwg_items(original)}
     for item in mwg_items(sidecar):
-        if (checksum := _checksum(_content(item))) in copied and checksum not in originals:
+        if (checksum := _checksum(xmp.content(item))) in copied and checksum not in originals:
             xmp.detach(item)
     own = [region for item in mwg_items(sidecar) if (region := read_mwg(item, own_frame, sidecar))]
-    own_checksums = {_checksum(_content(item)) for item in mwg_items(sidecar)}
+    own_checksums = {_checksum(xmp.content(item)) for item in mwg_items(sidecar)}
     bag = mwg_list(sidecar, frame)
     for checksum, item in originals.items():
         if checksum in copied or checksum in own_checksums:
@@ -113,18 +115,6 @@ def _copy_regions(sidecar: Element, original: Element, copied: set[str], frame: 
             if region and read_mwg(duplicate, own_frame, sidecar) != region:
                 set_area(duplicate, own_frame.to_area(region.box))
     return list(originals)
-
-
-def _content(value: Element | str) -> str:
-    """A value's words, the same whichever of XMP's forms it is written in."""
-    if isinstance(value, str):
-        return value.strip()
-    words = [text for node in value.iter("*") for text in (node.text or "", *_attributes(node))]
-    return " ".join(sorted(filter(None, map(str.strip, words))))
-
-
-def _attributes(node: Element) -> list[str]:
-    return [value for name, value in node.items() if not name.startswith(xmp.SYNTAX)]
 
 
 def _checksum(*texts: str) -> str:

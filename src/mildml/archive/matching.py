@@ -31,18 +31,14 @@ class Matched:
     unmatched: list[tuple[Row, str]]
 
 
-def match_rows(
-    rows: Iterable[Row], photo_paths: Sequence[str], root: Path, folder: str = ""
-) -> Matched:
-    """Give each photo its rows, merged. `folder` is the catalogue's own, if it is under `root`."""
+def match_rows(rows: Iterable[Row], photo_paths: Sequence[str], root: Path) -> Matched:
+    """Give each photo its rows, merged. The paths are relative to `root`."""
     index = _PhotoIndex(photo_paths, root)
-    prefix = "" if folder in ("", ".") else folder + "/"
     by_photo: dict[str, Row] = {}
     further = defaultdict(list)
     unmatched = []
     for row in rows:
-        exact = prefix + row.photo
-        photos = [exact] if exact in index.paths else index.find(row.photo, prefix)
+        photos = [row.photo] if row.photo in index.paths else index.find(row.photo)
         if not photos:
             unmatched.append((row, "no such photo"))
         elif len(photos) > 1 and any(_shot(photo) != _shot(photos[0]) for photo in photos):
@@ -117,21 +113,21 @@ class _PhotoIndex:
             tables.append((whole, tails))
         return tables  # type: ignore[return-value]
 
-    def find(self, written: str, prefix: str) -> list[str]:
-        if (same_case := prefix + written.replace("\\", "/").removeprefix("./")) in self.paths:
+    def find(self, written: str) -> list[str]:
+        if (same_case := written.replace("\\", "/").removeprefix("./")) in self.paths:
             return [same_case]
         written = written.strip("\"' ")
         if "://" in written:
             written = unquote(written.partition("?")[0])
         parts = _parts(written)
         if _ends_with(parts[: len(self.root)], self.root):
-            parts, prefix = parts[len(self.root) :], ""
+            parts = parts[len(self.root) :]
         name = "/".join(parts)
         stem, suffix = split_suffix(name)
         # A catalogue often lists the TIFF masters of the JPEGs at hand.
         keys = (name, stem if suffix in PHOTO_SUFFIXES else name)
         for (whole, tails), key in zip(self.tables, keys, strict=True):
-            if photos := whole.get(fold(prefix) + key) or whole.get(key) or tails.get(key):
+            if photos := whole.get(key) or tails.get(key):
                 return photos
         # A path from another machine ends with one of ours.
         for (whole, _), key in zip(self.tables, keys, strict=True):

@@ -1,29 +1,34 @@
 """Merge what a photo and its companion files say: caption, people, keywords, date and regions."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property, reduce
+from operator import or_
 from pathlib import Path
+from typing import TypeVar
 
 from mildml.archive import sources, xmp, xmp_regions
-from mildml.archive.blocks import read_blocks
-from mildml.archive.companions import split_suffix
+from mildml.archive.blocks import Blocks, read_blocks
 from mildml.archive.dates import Dated, Period
 from mildml.archive.decoding import read_limited
 from mildml.archive.inheritance import inherit, inherits
 from mildml.archive.pixels import open_photo
 from mildml.archive.regions import Frame, Region
 from mildml.archive.sources import Source
+from mildml.archive.written import NOTE, Written, name_key, without_ours
 from mildml.errors import UnreadableFile
 from mildml.geometry import pair_boxes
 
-__all__ = ["Metadata", "Region", "read_frame", "read_metadata"]
+__all__ = ["Metadata", "Region", "Sources", "read_metadata", "read_note"]
+
+T = TypeVar("T")
 
 MAX_COMPANION_BYTES = 1 << 20
 MAX_KEYWORDS = 10_000
+FIRST_YEAR_OF_SCANNING = 1990
 
 _BOILERPLATE = re.compile(
     r"(?i)[\W\d_]*|(\w+ )?digital (still )?camera|.{0,30} (digital camera|dsc|camera phone)"
@@ -46,80 +51,133 @@ class Metadata(Dated):
     problems: tuple[str, ...] = ()
 
 
-def read_frame(path: Path) -> Frame:
-    picture = open_photo(path)
-    return Frame(picture.width, picture.height, picture.orientation)
-
-
 def read_metadata(root: Path, path: str, companions: Sequence[str] = ()) -> Metadata:
-    """A damaged companion or block is a line in `problems`; a damaged photo is UnreadableFile."""
-    blocks = read_blocks(root / path)
-    if not (companions or blocks.xmp or blocks.iptc or blocks.exif or blocks.problems):
+    """A damaged companion or block is a line in `problems`; a damaged photo is UnreadableFile.
+
+    Names that the files themselves mark as exported by mildml are left out.
+    """
+    photo = Sources(root, path, companions)
+    if not companions and photo.blocks == Blocks():
         return Metadata()
-    problems = [f"{path}: {problem}" for problem in blocks.problems]
+    return without_ours(photo.merge(), photo.noted)
+
+
+def read_note(rdf: xmp.Element) -> Written:
+    try:
+        return Written.from_json(xmp.text(xmp.field(rdf, NOTE)) or "[]")
+    except ValueError:
+        return Written()
+
+
+class Sources:
+    """Everything that speaks about one photo, each part read when it is first needed."""
+
+    def __init__(self, root: Path, path: str, companions: Sequence[str]) -> None:
+        self.root, self.path, self.companions = root, path, companions
+        self.blocks = read_blocks(root / path)
+        self.problems = list(self.blocks.problems)
+
+    @cached_property
+    def frame(self) -> Frame:
+        picture = open_photo(self.root / self.path)
+        return Frame(picture.width, picture.height, picture.orientation)
+
+    @cached_property
+    def embedded(self) -> xmp.Element:
+        for packets in (self.blocks.xmp, self.blocks.xmp[:1]):  # its extension may be the damage
+            with self._noting():
+                return xmp.merge(packets)
+        return xmp.new_xmp()
+
+    @cached_property
+    def sidecars(self) -> list[xmp.Element]:
+        sidecars = self._read_companions(".xmp", xmp.parse_xmp, xmp.MAX_XMP_BYTES)
+        if sidecars and inherits(sidecars[0]):
+            with self._noting():
+                inherit(sidecars[0], sidecars[1:], self.embedded, self.frame)
+        return sidecars
+
+    @property
+    def packets(self) -> list[xmp.Element]:
+        return [*self.sidecars, self.embedded]
+
+    @property
+    def noted(self) -> Written:
+        return reduce(or_, map(read_note, self.packets))
+
+    def merge(self) -> Metadata:
+        texts = self._read_companions(".txt", sources.read_plain_text, MAX_COMPANION_BYTES)
+        takeout = self._read_companions(".json", sources.read_takeout, MAX_COMPANION_BYTES)
+        sidecars, inside = list(map(sources.read_xmp, self.sidecars)), self._read_inside()
+        ranked = [*sidecars, *texts, *takeout, *inside]
+        people = _distinct(name for source in ranked for name in source.people)
+        keywords = _distinct(word for source in ranked for word in source.keywords)
+        if len(people) + len(keywords) > MAX_KEYWORDS:
+            self.problems.append(f"it has more than the limit of {MAX_KEYWORDS:,} keywords")
+            people = keywords = {}
+        regions = self._read_regions()
+        return Metadata(
+            _choose_caption(ranked),
+            tuple(people.values()),
+            tuple(word for key, word in keywords.items() if key not in people),
+            # Takeout's dates come last: they lack a time zone, and mostly repeat the camera's.
+            _choose_period([*sidecars, *inside, *takeout]),
+            tuple(regions),
+            tuple(dict.fromkeys(self.problems)),
+        )
+
+    def all_regions(self) -> list[Region]:
+        """The regions of every list, including those that an earlier list replaces."""
+        regions = []
+        for rdf in self.packets:
+            for read in (xmp_regions.mwg_regions, xmp_regions.microsoft_regions):
+                with self._noting():
+                    regions += read(rdf, self.frame)
+        return regions
+
+    def _read_regions(self) -> list[Region]:
+        """The first MWG list, and what the first Microsoft list adds to it."""
+        regions: list[Region] = []
+        if (rdf := xmp.first_with(self.packets, xmp_regions.MWG)) is not None:
+            with self._noting():
+                regions = xmp_regions.mwg_regions(rdf, self.frame)
+        if (rdf := xmp.first_with(self.packets, xmp_regions.MICROSOFT)) is not None:
+            with self._noting():
+                more = xmp_regions.microsoft_regions(rdf, self.frame)
+                pairs = pair_boxes([r.box for r in more], [r.box for r in regions])
+                regions += [
+                    region
+                    for i, region in enumerate(more)
+                    if i not in pairs or (region.name and not regions[pairs[i]].name)
+                ]
+        return regions
+
+    def _read_inside(self) -> list[Source]:
+        inside = [sources.read_xmp(self.embedded)] if self.blocks.xmp else []
+        if self.blocks.iptc:
+            with self._noting():
+                iptc = sources.read_iptc(self.blocks.iptc)
+                # IPTC clips a caption at 2,000 bytes, and a clipped one is not a newer one.
+                clipped = inside and inside[0].captions[0].startswith("".join(iptc.captions))
+                inside.insert(0 if self.blocks.iptc_is_newer and not clipped else 1, iptc)
+        return [*inside, sources.read_exif(self.blocks.exif)]
+
+    def _read_companions(self, suffix: str, read: Callable[[bytes], T], limit: int) -> list[T]:
+        found = []
+        for companion in self.companions:
+            if companion.lower().endswith(suffix):
+                with self._noting(f"{companion.rpartition('/')[2]} was not read: "):
+                    found.append(read(read_limited(self.root / companion, limit)))
+        return found
 
     @contextmanager
-    def noting(file: str) -> Iterator[None]:
+    def _noting(self, start: str = "") -> Iterator[None]:
         try:
             yield
         except UnreadableFile as error:
-            problems.append(f"{file}: {error}")
+            self.problems.append(f"{start}{error}")
         except OSError as error:
-            problems.append(f"{file}: {error.strerror}")
-
-    sidecars, beside, inside = [], [], []
-    for companion in companions:
-        with noting(companion):
-            suffix = split_suffix(companion)[1].lower()
-            if suffix == ".xmp":
-                sidecars.append(xmp.parse_xmp(read_limited(root / companion, xmp.MAX_XMP_BYTES)))
-            else:
-                read = sources.read_takeout if suffix == ".json" else sources.read_plain_text
-                beside.append(read(read_limited(root / companion, MAX_COMPANION_BYTES)))
-    embedded = xmp.new_xmp()
-    for count in range(1, len(blocks.xmp) + 1)[:3]:  # a damaged extension spares the main packet
-        with noting(path):
-            embedded = xmp.merge(blocks.xmp[:count])
-    if blocks.xmp:
-        inside.append(sources.read_xmp(embedded))
-    if blocks.iptc:
-        with noting(path):
-            iptc = sources.read_iptc(blocks.iptc)
-            # IPTC clips a caption at 2,000 bytes, and a clipped one is not a newer one.
-            clipped = inside and inside[0].captions[0].startswith("".join(iptc.captions))
-            inside.insert(0 if blocks.iptc_is_newer and not clipped else len(inside), iptc)
-    if blocks.exif:
-        inside.append(sources.read_exif(blocks.exif))
-
-    packets = [*sidecars, embedded]
-    regions: list[Region] = []
-    lists = (xmp_regions.MWG, xmp_regions.MICROSOFT)
-    if any(inherits(rdf) or any(xmp.field(rdf, n) is not None for n in lists) for rdf in packets):
-        frame = read_frame(root / path)
-        with noting(path):
-            if sidecars:
-                inherit(sidecars[0], sidecars[1:], embedded, frame)
-            regions = _read_regions(packets, frame)
-    ranked = [*map(sources.read_xmp, sidecars), *beside, *inside]
-    # Windows can tag a person without marking a face.
-    ranked += [Source(people=xmp_regions.unplaced_people(rdf)) for rdf in packets]
-    people = _distinct(name for source in ranked for name in source.people)
-    keywords = _distinct(word for source in ranked for word in source.keywords)
-    if max(len(people), len(keywords)) > MAX_KEYWORDS:
-        problems.append(f"{path}: it has more than the limit of {MAX_KEYWORDS:,} keywords")
-        people = keywords = {}
-    return Metadata(
-        _choose_caption(ranked),
-        tuple(people.values()),
-        tuple(word for key, word in keywords.items() if key not in people),
-        _choose_period(ranked, beside),
-        tuple(regions),
-        tuple(dict.fromkeys(problems)),
-    )
-
-
-def name_key(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+            self.problems.append(f"{start}{error.strerror}")
 
 
 def _clean(text: str) -> str:
@@ -145,39 +203,16 @@ def _choose_caption(ranked: list[Source]) -> str:
     return ""
 
 
-def _choose_period(ranked: list[Source], beside: list[Source]) -> Period | None:
+def _choose_period(ranked: list[Source]) -> Period | None:
     """The first date that is not just the day of scanning."""
-    # Takeout's dates come last: they lack a time zone, and mostly repeat the camera's.
-    ranked = sorted(ranked, key=lambda source: any(source is other for other in beside))
-    scanned = any(source.scanned for source in ranked)
-    scan_days = [source.handled.earliest for source in ranked if scanned and source.handled]
-    if scanned and not scan_days:
-        scan_days = [s.period.earliest for s in ranked if s.scanned and s.period]
-        scan_days = [day for day in scan_days if day.year >= 1990]
-    for source in ranked:
-        if source.period and all(
-            abs(source.period.earliest - day) > timedelta(2) for day in scan_days
-        ):
-            return source.period
+    scan_days = []
+    if scans := [source for source in ranked if source.scanned]:
+        scan_days = [source.handled.earliest for source in ranked if source.handled] or [
+            scan.period.earliest
+            for scan in scans
+            if scan.period and scan.period.earliest.year >= FIRST_YEAR_OF_SCANNING
+        ]
+    for period in filter(None, (source.period for source in ranked)):
+        if all(abs(period.earliest - day) > timedelta(2) for day in scan_days):
+            return period
     return None
-
-
-def _read_regions(packets: list[xmp.Element], frame: Frame) -> list[Region]:
-    """The first MWG list, and those of the first Microsoft list that add a name or a face."""
-
-    def first_with(name: str) -> xmp.Element:
-        return next((rdf for rdf in packets if xmp.field(rdf, name) is not None), packets[0])
-
-    rdf = first_with(xmp_regions.MWG)
-    items = xmp_regions.mwg_items(rdf)
-    if not (declared := xmp_regions.declared_frame(rdf, frame)):
-        raise UnreadableFile("its face regions were drawn on a differently cropped image")
-    regions = [region for item in items if (region := xmp_regions.read_mwg(item, declared, rdf))]
-    items = xmp_regions.microsoft_items(first_with(xmp_regions.MICROSOFT))
-    more = [region for item in items if (region := xmp_regions.read_microsoft(item, frame))]
-    pairs = pair_boxes([region.box for region in more], [region.box for region in regions])
-    return regions + [
-        region
-        for i, region in enumerate(more)
-        if i not in pairs or (region.name and not regions[pairs[i]].name)
-    ]

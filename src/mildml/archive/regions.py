@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from mildml.geometry import Box
+from mildml.geometry import Box, pair_boxes
 
 # A RAW file's preview has slightly different proportions from the developed picture.
 SAME_SHAPE_TOLERANCE = 0.03
+# What a tool that keeps two decimals may do to an area.
+ROUNDING = 0.008
 
 
 class Region(NamedTuple):
@@ -54,6 +56,15 @@ class Frame(NamedTuple):
         if self.orientation in (3, 4, 6, 7):
             y = 1 - y - height
         return Box(x, y, width, height)
+
+
+def same_face(first: Region, second: Region) -> bool:
+    if pair_boxes([first.box], [second.box]):
+        return True
+    if not (first.area and second.area):
+        return False
+    rounded = all(abs(a - b) <= ROUNDING for a, b in zip(first.area, second.area, strict=True))
+    return rounded or bool(pair_boxes([first.area], [second.area]))
 
 
 def clip_area(area: Box) -> Box | None:

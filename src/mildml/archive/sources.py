@@ -13,6 +13,7 @@ from PIL.ExifTags import Base as Exif
 from mildml.archive import xmp
 from mildml.archive.dates import Period, read_period, widen
 from mildml.archive.decoding import decode_text
+from mildml.archive.xmp_regions import unplaced_people
 from mildml.errors import UnreadableFile
 
 _HIERARCHIES = {
@@ -75,7 +76,8 @@ def read_xmp(rdf: xmp.Element) -> Source:
         captions=[text("dc:description"), text("tiff:ImageDescription")],
         titles=[text("dc:title"), text("photoshop:Headline"), text("exif:UserComment")],
         people=texts("Iptc4xmpExt:PersonInImage")
-        + [xmp.text(xmp.field(person, "Iptc4xmpExt:PersonName")) for person in detailed],
+        + [xmp.text(xmp.field(person, "Iptc4xmpExt:PersonName")) for person in detailed]
+        + unplaced_people(rdf),
         period=(circa and widen(circa))
         or _first_period(text("photoshop:DateCreated"), text("exif:DateTimeOriginal")),
         handled=_first_period(text("exif:DateTimeDigitized"), text("xmp:CreateDate")),

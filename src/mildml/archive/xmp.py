@@ -1,6 +1,6 @@
 """XMP as a tree that can be read and edited. Names are matched by namespace, never by prefix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from lxml import etree
@@ -47,7 +47,7 @@ def tag(name: str) -> str:
 
 DESCRIPTION = tag("rdf:Description")
 _ARRAYS = (tag("rdf:Bag"), tag("rdf:Seq"), tag("rdf:Alt"))
-SYNTAX = (tag("rdf:"), tag("xml:"))
+_SYNTAX = (tag("rdf:"), tag("xml:"))
 
 
 def parse_xmp(data: bytes) -> Element:
@@ -93,7 +93,7 @@ def _holders(struct: Value) -> list[Element]:
 def fields(struct: Value) -> Iterator[tuple[str, Element | str]]:
     for holder in _holders(struct):
         for name, value in [*holder.items(), *((c.tag, c) for c in holder.iterchildren("*"))]:
-            if name.startswith("{") and not name.startswith(SYNTAX):
+            if name.startswith("{") and not name.startswith(_SYNTAX):
                 yield name, value
 
 
@@ -104,6 +104,10 @@ def field(struct: Value, *path: str) -> Value:
             if (struct := holder.get(name, next(holder.iterchildren(name), None))) is not None:
                 break
     return struct
+
+
+def first_with(packets: Iterable[Element], name: str) -> Element | None:
+    return next((rdf for rdf in packets if field(rdf, name) is not None), None)
 
 
 def items(array: Value) -> list[Element]:
@@ -127,6 +131,20 @@ def text(value: Value) -> str:
 def texts(value: Value) -> list[str]:
     """An array's values. Some tools write a single value with no array around it."""
     return [entry for item in items(value) or [value] if (entry := text(item))]
+
+
+def content(value: Element | str) -> str:
+    """A value's words, the same whichever of XMP's forms it is written in."""
+    if isinstance(value, str):
+        return value.strip()
+    words = [node.text or "" for node in value.iter("*")]
+    for node in value.iter("*"):
+        words += [word for name, word in node.items() if not name.startswith(_SYNTAX)]
+    return " ".join(sorted(filter(None, map(str.strip, words))))
+
+
+def contents(struct: Value) -> dict[str, str]:
+    return {name: content(value) for name, value in fields(struct)}
 
 
 def append(parent: Element, name: str, value: str | None = None) -> Element:

@@ -9,7 +9,7 @@ from mildml.archive.xmp import Element, Value, field, text
 from mildml.errors import UnreadableFile
 from mildml.geometry import Box
 
-MAX_REGIONS = 2000
+MAX_REGIONS = 1000
 MWG = "mwg-rs:Regions"
 MICROSOFT = "MP:RegionInfo"
 # What tools write for a face that nobody has named, or that the user chose to ignore.
@@ -22,6 +22,18 @@ def mwg_items(rdf: Element) -> list[Element]:
 
 def microsoft_items(rdf: Element) -> list[Element]:
     return _limited(xmp.items(field(rdf, MICROSOFT, "MPRI:Regions")))
+
+
+def mwg_regions(rdf: Element, frame: Frame) -> list[Region]:
+    declared = declared_frame(rdf, frame)
+    regions = [r for item in mwg_items(rdf) if (r := read_mwg(item, declared or frame, rdf))]
+    if not declared and any(region.name for region in regions):
+        raise UnreadableFile("its face regions were drawn on a differently cropped image")
+    return regions if declared else []
+
+
+def microsoft_regions(rdf: Element, frame: Frame) -> list[Region]:
+    return [region for item in microsoft_items(rdf) if (region := read_microsoft(item, frame))]
 
 
 def declared_frame(rdf: Element, frame: Frame) -> Frame | None:
@@ -54,6 +66,7 @@ def read_microsoft(item: Element, frame: Frame) -> Region | None:
 
 
 def unplaced_people(rdf: Element) -> list[str]:
+    """Windows can tag a person without marking a face."""
     return [
         region_name(field(item, "MPReg:PersonDisplayName"))
         for item in xmp.items(field(rdf, MICROSOFT, "MPRI:Regions"))
