@@ -5,12 +5,13 @@ German nouns), the lexicon and the neighbouring words decide instead.
 """
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from mildml.captions import grammar
-from mildml.captions.lexicon import is_place_or_firm
+from mildml.captions.lexicon import Word, is_place_or_firm
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
 
+_VOWEL = re.compile("[aeiouy]|[^a-z]")
 _CELTIC = re.compile(r"\bMc(\w)")
 
 
@@ -25,7 +26,9 @@ def restore_capitals(tokens: list[Token], language: str) -> None:
         lower_case = False
     for shouted, group in groupby(words, key=lambda index: tokens[index].text.isupper()):
         stretch = list(group)
-        if shouted and (len(stretch) > 2 or len(stretch) == len(words)):
+        if shouted and (
+            sum(not tokens[index].initial for index in stretch) > 2 or len(stretch) == len(words)
+        ):
             doubtful.update(stretch)
     for sentence in _sentences(tokens, words):
         if _is_title_case([tokens[index] for index in sentence]):
@@ -37,7 +40,7 @@ def restore_capitals(tokens: list[Token], language: str) -> None:
         elif token.capital and token.word.function:
             token.capital = _is_part_of_name(token, before, tokens[index + 1], language)
         elif token.capital and _is_acronym(token, before, tokens[index + 1]):
-            token.word = type(token.word)(common=True, frequent=True, title=token.word.title)
+            token.word = Word(common=True, frequent=True, title=token.word.title)
 
 
 def usual_case(token: Token, inside: bool) -> str:
@@ -45,7 +48,7 @@ def usual_case(token: Token, inside: bool) -> str:
     text = token.text
     if inside and token.key in grammar.PARTICLES:
         return text.lower() if text.isupper() else text
-    if token.key in grammar.SUFFIXES and token.key[-1] != "r":
+    if token.is_suffix and token.key[-1] != "r":
         return text.upper()
     if text.islower() and token.key in grammar.PARTICLES and not token.capital:
         return text
@@ -69,12 +72,18 @@ def _is_title_case(words: list[Token]) -> bool:
         return False
     return any(
         token.capital
-        and not token.word.name
         and (
-            (token.word.function and token.key not in ("the", "i", *grammar.PARTICLES))
-            or (token.word.inflected and not token.word.thing and before.capital)
+            (token.word.function and token.key not in ("the", "i", "an", *grammar.PARTICLES))
+            or (
+                token.word.inflected
+                and before.capital
+                and not (token.word.thing or token.word.name)
+            )
         )
-        for before, token in zip(words, words[1:], strict=False)
+        for before, token in pairwise(words)
+    ) or any(
+        verb.key.endswith("ing") and verb.word.common and article.text in ("The", "A")
+        for verb, article in pairwise(words)
     )
 
 
@@ -88,14 +97,17 @@ def _is_part_of_name(token: Token, before: Token, after: Token, language: str) -
 
 
 def _is_acronym(token: Token, before: Token, after: Token) -> bool:
-    if not token.text.isupper() or token.initial or len(token.key) == 1:
+    """Capitals in mixed text: "NATO", but not "Jean DUPONT", "ANN LEE" or "JJ Abrams"."""
+    if not token.text.isupper() or token.initial or token.is_suffix:
         return False
-    if token.key in grammar.SUFFIXES or (before.capital and before.word.given):
+    word = token.word
+    if before.capital and not before.word.plain and (word.name or len(token.key) > 4):
         return False
-    if token.word.name and (len(token.key) > 3 or after.text.isupper()):
+    if before.capital and before.word.given and before.text.isupper():
         return False
-    # "DUPONT Jean" and "JJ Abrams" are names.
-    return not (token.word.unknown and len(token.key) == 2 and after.word.surname)
+    if after.capital and not after.word.title and (word.name or len(token.key) > 4):
+        return not (after.text.isupper() or after.word.given)
+    return not (len(token.key) == 2 and after.word.surname and not after.word.plain)
 
 
 def _reads_as_proper(tokens: list[Token], index: int, language: str) -> bool:
@@ -104,13 +116,13 @@ def _reads_as_proper(tokens: list[Token], index: int, language: str) -> bool:
     follows_given = before.capital and not before.owner and (before.word.given or before.initial)
     follows_title = before.capital and before.word.title
     if token.initial:
-        return token.capital or follows_given
-    if token.key in grammar.PARTICLES and (follows_given or word.function):
+        return token.capital or (follows_given and after.is_word)
+    if word.function or (token.key in grammar.PARTICLES and follows_given):
         return False
-    if word.function:
-        return False
-    if word.title or token.key in grammar.SUFFIXES or _starts_or_ends_place(before, token, after):
+    if word.title or token.is_suffix or _starts_or_ends_place(before, token, after):
         return True
+    if not word.common and not _VOWEL.search(token.key) and token.key not in grammar.ABBREVIATIONS:
+        return word.name
     if not word.common:
         known = word.name or word.region or word.town
         return token.capital or known or follows_given or follows_title or _ends_name(before)
@@ -118,14 +130,15 @@ def _reads_as_proper(tokens: list[Token], index: int, language: str) -> bool:
         return True
     if language == "de" and token.capital and not token.text.isupper():
         continues = _ends_name(before) or after.key == POSITION_MARK or before.key == LIST_MARK
-        named = word.surname or not word.role
-        return word.thing or (named and (follows_given or follows_title or continues))
+        return word.thing or follows_given or follows_title or continues
     if word.thing and before.capital:
         # "Ann Lee and Tom Roe walk" has a plural verb where "Tom Roe Walk" has a street.
         return not any(t.key in grammar.AND[language] for t in tokens[max(index - 4, 0) : index])
     if follows_given or follows_title or _ends_name(before):
         if word.usual_surname or word.usual_given:
-            return not (word.inflected and _takes_object(after, language))
+            return not (
+                (word.inflected or token.key.endswith("ing")) and _takes_object(after, language)
+            )
         if word.surname and not word.inflected:
             return not follows_title and not _takes_object(after, language)
         if follows_given and token.capital and not (word.frequent or word.inflected):
@@ -155,7 +168,12 @@ def _opens_name(tokens: list[Token], index: int, language: str) -> bool:
     if not word.given:
         return token.first and token.capital and word.usual_surname
     if after.initial or (after.is_word and not after.word.plain and not after.word.function):
-        return word.usual_given or not before.capital
+        if word.usual_given:
+            return True
+        leads = (
+            before.key not in ("i", "we", "you", "he", "she", "it", "they") and not before.word.name
+        )
+        return leads and not after.word.usual_given and (token.capital or after.word.usual_surname)
     beyond = tokens[min(index + 2, len(tokens) - 1)]
     joins = (",", *grammar.AND[language])
     if after.key in joins and beyond.word.given and not beyond.word.plain:

@@ -3,49 +3,96 @@
 import json
 import re
 import unicodedata
+from contextlib import suppress
 
+from mildml.captions import grammar
+from mildml.captions.lexicon import look_up
+from mildml.captions.sources import fold
+from mildml.captions.tables import listed
 from mildml.captions.text import check_length
 
 _SEPARATOR = re.compile(r"[;|\n\r\t]| / ")
 _CONJUNCTION = re.compile(r" (?:and|&|und|et) ")
+_QUOTED_ITEM = re.compile(r"""(?:^\[|,) ?(?:'([^']*+)'|"([^"]*+)")(?= ?[,\]])""")
 _SUFFIX = re.compile(r"[JS]n?r\.?|II|III|IV")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.)+|[A-Z]")
 _LIFE_DATES = re.compile(
     r"(?:, ?| ?\()(?:(?:b|d|c|ca|fl|born|died|active|approximately)\.? ?)?[-–]?\d{4}[^,()]{0,30}\)?"
 )
+# The Library of Congress spells initials out: "Eliot, T. S. (Thomas Stearns)".
+_FULLER_FORM = re.compile(r"(?<=\.) \([^()]{1,60}\)$")
 
 
 def split_people(cell: str) -> list[str]:
-    """The people in a cell, in order, each through `tidy_name`."""
+    """The people in a cell, in order, each once. Only a comma makes it load the name data."""
     check_length(cell, "list of people")
-    if cell.lstrip().startswith("["):
-        try:
-            cell = "; ".join(entry for entry in json.loads(cell) if isinstance(entry, str))
-        except (ValueError, RecursionError):
-            pass
     names = []
-    for piece in _SEPARATOR.split(cell):
-        for part in _CONJUNCTION.split(piece):
-            fields = _fields(part)
-            names += [tidy_name(part)] if _is_inverted(fields) else fields
-    return list(dict.fromkeys(filter(None, names)))
+    for piece in _pieces(cell.strip()):
+        parts = _CONJUNCTION.split(piece)
+        for part in parts:
+            fields, _ = _fields(part)
+            # "Tom, Lee and Sam" is a list; "Roe, Tom and Lee, Sam" is two people.
+            listing = len(parts) > 1 and "," not in parts[-1]
+            if len(fields) == 2 and _surname_first(*fields, listing=listing):
+                names.append(tidy_name(part))
+            else:
+                names += _with_suffixes(part)
+    return list(dict.fromkeys(names))
 
 
 def tidy_name(entry: str) -> str:
     """One person's name in spoken order, without life dates, in composed Unicode (NFC)."""
-    fields = _fields(entry)
-    return f"{fields[1]} {fields[0]}" if len(fields) == 2 else ", ".join(fields)
+    fields, suffixes = _fields(entry)
+    if len(fields) != 2:
+        return ", ".join(_with_suffixes(entry))
+    surname, given = fields
+    if " " in surname and not _surname_first(surname, given):
+        return ", ".join(_with_suffixes(entry))
+    return " ".join([_FULLER_FORM.sub("", given), surname, *suffixes])
 
 
-def _fields(entry: str) -> list[str]:
+def _pieces(cell: str) -> list[str]:
+    if cell.startswith("[") and cell.endswith("]"):
+        with suppress(ValueError, RecursionError):
+            return [entry for entry in json.loads(cell) if isinstance(entry, str)]
+        # pandas writes a list the way Python prints it.
+        if items := _QUOTED_ITEM.findall(cell):
+            return [single or double for single, double in items]
+    return _SEPARATOR.split(cell)
+
+
+def _between_commas(entry: str) -> list[str]:
     entry = _LIFE_DATES.sub("", " ".join(unicodedata.normalize("NFC", entry).split()))
-    fields: list[str] = []
-    for field in filter(None, map(str.strip, entry.split(","))):
-        if fields and _SUFFIX.fullmatch(field):
-            fields[-1] += f" {field}"
+    return [field for field in map(str.strip, entry.split(",")) if field]
+
+
+def _fields(entry: str) -> tuple[list[str], list[str]]:
+    fields = _between_commas(entry)
+    suffixes = [field for field in fields[1:] if _SUFFIX.fullmatch(field)]
+    return fields[:1] + [field for field in fields[1:] if not _SUFFIX.fullmatch(field)], suffixes
+
+
+def _with_suffixes(entry: str) -> list[str]:
+    names: list[str] = []
+    for field in _between_commas(entry):
+        if names and _SUFFIX.fullmatch(field):
+            names[-1] += f" {field}"
         else:
-            fields.append(field)
-    return fields
+            names.append(field)
+    return names
 
 
-def _is_inverted(fields: list[str]) -> bool:
-    return len(fields) == 2 and (" " not in fields[0] or " " not in fields[1])
+def _surname_first(left: str, right: str, *, listing: bool = False) -> bool:
+    """Whether a comma parts a surname from its given names, rather than two people."""
+    surnames = [word for word in left.split() if fold(word) not in grammar.PARTICLES] or [left]
+    given = (_FULLER_FORM.sub("", right) or right).split()
+    if _INITIALS.fullmatch(given[-1]):
+        return True
+    if listing or _INITIALS.fullmatch(surnames[0]):
+        return False
+    key = fold(surnames[0])
+    opening = look_up(key, "en")
+    if len(surnames) == 1:
+        return not opening.usual_given or listed(key, "surname", "en")
+    only_given = all(look_up(fold(word), "en").given for word in given)
+    return only_given and not opening.usual_given and (opening.surname or not opening.given)

@@ -10,13 +10,14 @@ donated lent loaned given provided supplied released distributed bequeathed iden
 _CUE = re.compile(
     rf"""(?:©|\b(?:
         (?:{"|".join([*sorted(grammar.WORKS), *_MAKING.split()])})\b,?\ (?:\w+\ \d{{4}}\ )?by
-        | (?:photos?|fotos?|photograph|photographer|fotografi?[ae]?|fotógraf[oa]|photographe|bild
+        | (?<!\bim\ )(?<!\bdem\ )(?<!\bin\ )(?<!\bthe\ )(?<!\bla\ )(?<!\bfrom\ )
+          (?:photos?|fotos?|photograph|photographer|fotografi?[ae]?|fotógraf[oa]|photographe|bild
             |image|picture|credits?|crédits?|crédito|source|quelle|fuente|aufnahme|cliché|artist
             |author|autor|auteur|creator|donor|byline)(?:\ (?:credit|photo))?\ ?[:/]
         | (?:photo\ |image\ )?courtesy(?:\ of)? | copyright | photo\ credit
         | (?:gift|bequest|donation|collection|estate|property|papers)\ (?:of|from)
         | (?:foto|aufnahme|fotografiert|aufgenommen|gemalt|schenkung|geschenk|gestiftet)\ von
-        | nachlass | sammlung | schenkung | fonds | cliché | fondo | colección
+        | (?-i:Presented\ by|Purchased\ from|Acquired\ from) | attributed\ to | nachlass | sammlung | schenkung | fonds | cliché | fondo | colección
         | (?:photographiée?|prise|peinte?|photo|offerte?)\ par | (?:don|legs)\ d[e']
         | (?:fotografiad[oa]|tomada|pintad[oa]|donad[oa]|cedida|foto)\ por
         | (?:cortesía|donación|legado)\ de
@@ -36,6 +37,7 @@ _SELF_CONTAINED = re.compile(
     rf"|\b{_NAME}(?:/|via |for ) ?(?:{_AGENCY}\b|The (?:[A-Z]\w+ ){{0,2}}(?:Times|Post)\b)"
     rf"|(?:(?<=\. )|(?<=\()|^){_NAME}/ ?{_NAME}(?:via {_NAME})?(?=\)|\.?$)"
     rf"|(?:(?<=\. )|(?<=\()){_NAME}(?:[Pp]hoto(?:graph)?|, [Pp]hotographer)(?=\)|\.?$)"
+    rf"|\({_NAME}/[^()]{{1,90}}\)\.?$|\([^()/]{{0,60}}/[^()]{{0,60}}\b{_AGENCY}\b[^()]{{0,30}}\)"
     # A dateline: "LOS ANGELES, CA - MAY 02:"
     r"|\A[A-ZÀ-Þ][A-ZÀ-Þ .,'-]{2,60} [-–] [A-Z]{3,9} \d\d?:"
     r"|\A[A-ZÀ-Þ][A-ZÀ-Þ .,'-]{2,60}(?:, [\w. ]{2,20})? \((?:AP|Reuters|AFP|UPI|dpa)\)"
@@ -44,6 +46,10 @@ _SELF_CONTAINED = re.compile(
 )
 # "Portrait of Ann Lee, by Tom Roe" and "Ann Lee by Tom Roe", but not "flanked by Tom Roe".
 _BY = re.compile(r"(?:[,()\d.]|\b[A-ZÀ-Þ][a-zà-ÿ]{1,24}+(?<!ed)) ?\b([Bb]y)(?= [A-ZÀ-Þ]| van )")
+# "D-Ohio", "(R-N.C.)"
+_PARTY = re.compile(
+    r"(?<=[ (])[DRI]-(?![LRDG]\b)[A-Z][A-Za-z.]{1,14}(?: [A-Z][a-z]{2,9})?(?=[,)]|$)"
+)
 _FILE_SUFFIX = re.compile(r"\.(?:jpe?g|png|tiff?|heic|webp|gif|bmp|dng|cr[23]|nef|arw)$", re.I)
 _COUNTER = re.compile(
     r"(?<![^\W\d])(?:img|dsc[nf]?|dcim|pxl|pict|scan|copy|edit|final)(?![a-z])", re.I
@@ -58,7 +64,8 @@ def blank_credits(text: str) -> str:
     spans = [match.span() for match in _SELF_CONTAINED.finditer(text)]
     spans += [(cue.start(), _credit_end(text, cue.end())) for cue in _CUE.finditer(text)]
     spans += [(by.start(1), _credit_end(text, by.end())) for by in _BY.finditer(text)]
-    return overwrite(text, [(start, end, "\n") for start, end in spans])
+    blanks = [(start, end, "\n") for start, end in spans]
+    return overwrite(text, blanks + [(*tag.span(), " ") for tag in _PARTY.finditer(text)])
 
 
 def overwrite(text: str, spans: list[tuple[int, int, str]]) -> str:

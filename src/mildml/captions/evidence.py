@@ -1,237 +1,252 @@
 """How sure we are, without a model, that a phrase is a person's name."""
 
-import re
 from itertools import pairwise
 
 from mildml.captions import grammar
-from mildml.captions.lexicon import look_up
+from mildml.captions.context import Context, link_between
+from mildml.captions.lexicon import Word, look_up
 from mildml.captions.runs import Phrase, find_phrases
-from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
+from mildml.captions.tokens import LIST_MARK, Token
 
 SURE, LIKELY, FAIR, DOUBTFUL, FAINT = 0.98, 0.9, 0.7, 0.45, 0.3
-_YEAR = re.compile(r"(?:1[5-9]|20)\d\ds?")
 _QUOTES = {'"': '"', "“": "”", "„": "“", "«": "»"}
 _LONGEST_QUOTED_TITLE = 10
+_TRANSCRIBING = (":", "inscribed", "captioned", "marked", "labelled", "labeled", "reads")
 
 
 def spot_people(tokens: list[Token], language: str) -> list[Phrase]:
     """Every possible name, with its certainty. Those at 0 can only be later mentions."""
     quoted = _quoted_titles(tokens)
     phrases = [phrase for phrase in find_phrases(tokens, language) if phrase.first not in quoted]
-    for phrase in phrases:
+    contexts = [Context(tokens, phrase, language) for phrase in phrases]
+    for phrase, context in zip(phrases, contexts, strict=True):
         judge = _judge_lone_word if len(phrase.core) == 1 else _judge_full_name
-        phrase.certainty = judge(phrase, _Context(tokens, phrase, language))
+        phrase.certainty = 0 if context.firm else judge(phrase, context)
     in_list = any(token.key == LIST_MARK for token in tokens)
-    pairs = [(a, b) for a, b in pairwise(phrases) if coordinated(tokens, a, b, language)]
-    for known, other in [*pairs, *((b, a) for a, b in reversed(pairs))]:
-        _share_certainty(known, other, _Context(tokens, other, language), in_list)
+    links = [
+        (n, n + 1, link)
+        for n, (left, right) in enumerate(pairwise(phrases))
+        if (link := link_between(tokens, left, right, language))
+    ]
+    for known, other, link in [*links, *((b, a, link) for a, b, link in reversed(links))]:
+        if not contexts[other].rules_out and (
+            phrases[known].certainty or not contexts[known].rules_out
+        ):
+            shared = _judge_companion(
+                phrases[known], phrases[other], contexts[other], link, in_list
+            )
+            phrases[other].certainty = max(phrases[other].certainty, shared)
     return phrases
 
 
-def coordinated(tokens: list[Token], left: Phrase, right: Phrase, language: str) -> bool:
-    """Whether only a comma or an "and" lies between two phrases."""
-    if not 1 < right.opening - left.last <= 4:
-        return False
-    between = tokens[left.last + 1 : right.opening]
-    return all(
-        t.key in (",", ";", POSITION_MARK) or t.key in grammar.AND[language] for t in between
-    )
-
-
-class _Context:
-    """What the words around a phrase say about it."""
-
-    def __init__(self, tokens: list[Token], phrase: Phrase, language: str) -> None:
-        self.language = language
-        self.before = before = tokens[phrase.opening - 1]
-        self.earlier = earlier = tokens[max(phrase.opening - 2, 0)]
-        self.after = after = tokens[phrase.last + 1]
-        self.later = later = tokens[min(phrase.last + 2, len(tokens) - 1)]
-        self.owner = phrase.words[-1].owner
-        self.opens = tokens[phrase.opening].first or before.key in (":", LIST_MARK)
-        self.ends = not after.is_word
-        self.marked = (
-            before.key == LIST_MARK
-            or after.key == POSITION_MARK
-            or (after.key == "," and later.key == POSITION_MARK)
-        )
-        self.described = (before.word.role and not before.word.thing and not before.owner) or (
-            before.key == "," and earlier.key in grammar.RELATIVES and not earlier.capital
-        )
-        self.company = before.key in grammar.COMPANY[language]
-        self.preposition = before.key in grammar.PREPOSITIONS[language]
-        self.located = before.key in grammar.LOCATIVES[language] or (
-            before.key in grammar.THINGS_BEFORE and language != "en"
-        )
-        self.article = before.key in grammar.DETERMINERS[language] or (
-            before.key[0].isdigit() and earlier.key in grammar.DETERMINERS[language]
-        )
-        # "Wood in 1940", "Huth training": the caption is about this word.
-        self.dated = any(_YEAR.fullmatch(t.key) for t in tokens[phrase.last + 1 : phrase.last + 5])
-        content = after.is_word and not (after.capital or after.word.function or self.owner)
-        self.acts = content and (after.word.inflected or language != "en") and not after.word.role
-        # "Red Sox pitcher", "Morgan Stanley headquarters"
-        self.modifies = content and language == "en" and (after.word.role or after.word.thing)
-        self.modifies_noun = content and not self.acts
-        # "Spain's Marta Quintero"
-        self.owns_name = self.owner and after.capital
-        self.firm = "&" in (after.key, before.key) and later.key in ("sons", "son", "co", "company")
-
-
-def _judge_full_name(phrase: Phrase, context: _Context) -> float:
+def _judge_full_name(phrase: Phrase, context: Context) -> float:
     core = phrase.core
     first, last = core[0].word, core[-1].word
     given = (first.given and not (first.plain and first.frequent)) or core[0].initial
     given = given or core[0].key in grammar.ABBREVIATIONS
     surname = not last.plain or (last.surname and not last.frequent)
     personal = (given and surname) or any(token.initial for token in core[1:-1])
-    plain_words = sum(token.word.plain for token in core)
-    if context.firm:
-        return 0
+    all_plain = all(token.word.plain for token in core)
     if phrase.titled:
         if last.thing and (context.article or context.located):
             return 0
         if context.article and context.modifies_noun and context.language == "en":
             return 0
-        return SURE if personal else LIKELY if plain_words < len(core) else FAIR
+        return SURE if personal else FAIR if all_plain else LIKELY
     if context.marked:
         return SURE if personal else LIKELY
-    if context.described and not context.modifies and plain_words < len(core):
+    national = context.before.owner and context.before.word.region and not last.plain
+    if (
+        (context.described or (national and not last.proper))
+        and not context.modifies
+        and not all_plain
+    ):
         return SURE if personal else FAIR
+    if personal and phrase.opening < phrase.first and context.language != "en":
+        return LIKELY  # "la ministre de la Culture Claire Roux"
     if context.article or (context.owns_name and not personal):
         return 0
     if context.located:
+        if not personal or last.thing or context.modifies_noun:
+            return 0
         # "Shouts at Ann Lee" and "at Ann Lee's wedding", but not "at Victoria Park".
-        aimed = context.before.key in ("at", "on", "bei", "a") and not last.thing
-        if personal and aimed and last.surname and context.earlier.word.inflected:
-            return 0 if context.modifies_noun else DOUBTFUL
-        return DOUBTFUL if personal and context.owner and not last.thing else 0
-    if context.modifies and not (context.before.key in grammar.AND["en"] and personal):
+        aimed = context.before.key in ("at", "on") and context.earlier.word.inflected
+        return DOUBTFUL if context.owner or (aimed and first.usual_given and last.surname) else 0
+    if context.modifies and not (context.before.key == "and" and personal):
         return DOUBTFUL if personal and not context.after.word.thing else 0
     if last.thing:
-        return 0 if context.preposition and not first.usual_given else DOUBTFUL
+        return DOUBTFUL if first.usual_given else 0
+    return _judge_by_words(core, personal, context)
+
+
+def _judge_by_words(core: list[Token], personal: bool, context: Context) -> float:
+    """A full name about which the context is silent."""
+    first, last = core[0].word, core[-1].word
+    subject = context.opens or context.company or context.before.owner
+    team = context.before.key in ("for", "against", "versus", "vs")
+    city = (last.region or last.town) and not last.usual_surname
+    if not first.usual_given and not core[0].initial:
+        # "Hertha Berlin", "against Aston Villa"
+        if (city and not (subject and last.name)) or (team and (last.common or not personal)):
+            return 0 if last.region or team or not first.given else DOUBTFUL
     if personal:
         if first.common and last.common:
             return FAIR if first.usual_given and last.usual_surname else DOUBTFUL
-        return SURE if last.name or not (last.common or last.region or last.town) else FAIR
-    if first.given and (last.name or not last.frequent):
+        if last.name or core[0].initial:
+            return SURE
+        return LIKELY if first.usual_given and not (last.common or city) else FAIR
+    if context.modifies_noun and context.after.word.frequent and not (first.name and last.name):
+        return 0
+    if first.given and not (first.plain and last.common) and (last.name or not last.frequent):
         return DOUBTFUL if last.plain else FAIR
-    subject = context.opens or context.company or context.before.owner
-    if plain_words:
-        return DOUBTFUL if subject and last.surname and not last.plain else 0
+    if any(token.word.plain for token in core):
+        named = (first.given and last.usual_surname) or (first.unknown and not last.frequent)
+        acting = named and (context.acts or context.company or context.before.owner)
+        return DOUBTFUL if subject and (acting or not (last.common or last.proper)) else 0
     if last.region or first.region:
         return DOUBTFUL if subject and last.name else 0
     if first.name or last.name:
         return LIKELY if subject and first.surname else FAIR if subject else DOUBTFUL
-    if context.before.key in ("for", "from", "to", "against", ","):
+    if context.before.key in ("from", "to", ",", "of") and not (context.depicted or context.acts):
         return 0
     return FAIR if subject and context.acts else DOUBTFUL
 
 
-def _judge_lone_word(phrase: Phrase, context: _Context) -> float:
+def _judge_lone_word(phrase: Phrase, context: Context) -> float:
     token = phrase.core[0]
     word = token.word
-    if context.firm or len(token.key) < 2:
+    if len(token.key) < 2 or (word.title and not word.usual_surname):
         return 0
+    # "Dean of Women", "Tintype of a soldier", but "Huth of Germany".
+    if context.after.key == "of" and not phrase.titled and (word.common or not word.name):
+        return FAINT if word.unknown and context.later.word.region else 0
     if phrase.titled:
-        if word.calendar and not word.name or (word.nationality and not word.name):
+        # "The Queen Mary" is a ship.
+        vessel = context.article and context.language == "en" and not context.honorific
+        venue = (word.thing and not context.honorific) or (
+            context.located and context.before.key != "at"
+        )
+        if (
+            vessel
+            or (venue and not context.owner)
+            or ((word.calendar or word.nationality) and not word.name)
+        ):
             return 0
-        if context.article and context.language == "en" and not word.name:
-            return 0
-        return LIKELY if word.name and not word.plain else FAIR if not word.plain else DOUBTFUL
-    if word.title and not word.usual_surname:
-        return 0
+        return DOUBTFUL if word.plain else LIKELY if word.name else FAIR
     if context.marked and not context.located and not context.preposition:
-        return 0 if word.plain and not word.name else LIKELY if word.name else FAIR
-    if word.calendar and (not word.given or context.after.key[0].isdigit() or context.preposition):
+        return LIKELY if word.name else 0 if word.plain else FAIR
+    if context.rules_out or (word.nationality and not word.given):
         return 0
-    if context.article or (word.nationality and not word.given):
+    if context.owns_name and (word.region or not word.usual_given):
         return 0
-    if context.owns_name and not (word.name and not word.region and not word.town):
+    if word.calendar and (not word.given or context.preposition):
         return 0
-    if context.located and not context.owner:
-        return 0
-    if context.modifies and not context.described:
-        return 0
-    is_given = word.given and not word.plain and not word.calendar
-    if context.described and not word.region and (word.name or word.unknown) and not word.frequent:
-        return LIKELY if is_given else FAIR if word.surname else FAINT
-    subject = context.opens and (not context.modifies_noun or context.after.key in grammar.EFFIGIES)
+    if context.described and not (word.region or word.plain or word.nationality):
+        return LIKELY if word.usual_given else FAIR if word.name else FAINT
+    if len(phrase.words) > 1:
+        # "De Bruyne", "Pedro II"
+        return DOUBTFUL if context.subject or context.company or context.depicted else 0
     if word.region:
-        doing = context.company or (subject and context.after.key in ("with", "at", "as"))
-        return FAINT if word.name and (doing or (subject and context.acts and is_given)) else 0
-    depicted = context.before.key == "of" and (
-        context.earlier.key in grammar.EFFIGIES or context.earlier.key in grammar.WORKS
-    )
-    if is_given:
-        ambiguous = word.common or word.town or not word.usual_given
-        if context.before.key in (",", "(", "to", "from", "for", "of", "de") and word.town:
-            return FAINT if depicted else 0
-        if context.modifies_noun and word.common:
-            return 0
-        if subject or context.company:
-            return DOUBTFUL if ambiguous else FAIR
-        return DOUBTFUL if word.usual_given else FAINT
-    if word.plain:
-        bare = subject and context.dated and context.after.key in ("in", "c.", "circa", ",", "(")
-        acting = subject and context.acts and context.after.key.endswith("ing") and context.dated
-        return FAINT if word.surname and (bare or acting or depicted) else 0
+        doing = context.subject and (context.acts or context.after.key in ("with", "at", "as"))
+        return FAINT if word.name and (doing or (context.company and word.usual_given)) else 0
+    if word.given and not word.calendar and not (word.plain and token.first):
+        return _judge_given_name(word, context)
+    if word.common:
+        return FAINT if _is_common_surname(word, context) else 0
     if word.surname:
-        if word.common:
-            told = subject and (context.dated or context.after.word.function or context.acts)
-            return FAINT if context.language == "en" and (told or depicted or context.owner) else 0
-        if subject or context.company or depicted or context.owner:
+        if context.subject or context.company or context.depicted or context.owner:
             return DOUBTFUL
-        return 0 if context.preposition or word.town or not context.before.is_word else FAINT
-    if word.town or word.common:
+        return FAINT if context.in_clause and not word.town else 0
+    return FAINT if _is_unlisted_name(token, context) else 0
+
+
+def _judge_given_name(word: Word, context: Context) -> float:
+    if context.subject or context.company:
+        return DOUBTFUL if word.common or word.town or not word.usual_given else FAIR
+    if context.depicted or (context.owner and not word.plain):
+        return DOUBTFUL
+    if word.plain or context.modifies_noun or context.before.key == "as":
         return 0
-    if depicted or (context.company and not word.proper and not context.modifies_noun):
-        return FAINT
-    if not subject or _is_german_noun(token, context):
+    if (word.town or word.surname) and (context.preposition or not context.before.is_word):
         return 0
-    told = context.after.word.function or context.acts or context.owner
-    if word.proper:
-        return FAINT if context.acts or context.owner or context.after.key == "with" else 0
-    return FAINT if told or (context.dated and not context.after.key[0].isdigit()) else 0
+    return DOUBTFUL if word.usual_given else FAINT if context.in_clause else 0
 
 
-def _is_german_noun(token: Token, context: _Context) -> bool:
-    """ "Urlaub in Italien" has no function word that English lacks."""
-    undecided = (
-        context.after.key == "in" and context.later.capital and not context.later.word.proper
+def _is_common_surname(word: Word, context: Context) -> bool:
+    """Whether "Wood" or "Power" is somebody: only where it is treated as a person would be."""
+    if context.language != "en":
+        return False
+    if context.subject and context.personal_pronoun and not word.inflected and not word.role:
+        return word.surname or not word.frequent
+    if not word.surname:
+        return False
+    if context.depicted or (context.owner and word.usual_surname):
+        return True
+    if not context.subject:
+        return False
+    key = context.after.key
+    if key in ("as", "with") or (context.acts and key.endswith("ing")):
+        return word.usual_surname or context.dated or context.later.capital
+    if word.usual_surname and word.proper and (context.acts or key in ("at", "in", "during")):
+        return True
+    return context.dated and key in ("in", "c.", "circa", "(", "at") and not word.thing
+
+
+def _is_unlisted_name(token: Token, context: Context) -> bool:
+    word, after = token.word, context.after
+    if context.depicted or (context.company and not context.modifies_noun):
+        return not (word.town or word.proper) or context.earlier.key in grammar.EFFIGIES
+    if not context.subject:
+        return False
+    if word.town or word.proper:
+        return context.personal_pronoun or after.key in ("with", "as") or after.key.endswith("ing")
+    # "Urlaub in Italien" has no function word that English lacks.
+    if after.key == "in" and context.later.capital and not context.later.word.proper:
+        return not look_up(token.key, "de").common
+    described = after.key == "," and context.later.is_word and not context.later.capital
+    return (
+        after.is_word or described or context.owner or (context.dated and not after.key.isdigit())
     )
-    return undecided and look_up(token.key, "de").common
 
 
-def _share_certainty(known: Phrase, other: Phrase, context: _Context, in_list: bool) -> None:
-    """People are listed with people: "Grace and Will", "Ann Lee, Xolile Dlamini and Huth"."""
-    if known.certainty < DOUBTFUL or other.certainty >= LIKELY or context.firm:
-        return
-    core = other.core
-    word = core[-1].word
-    if context.located or context.article or context.modifies or context.owns_name:
-        return
-    beside_and = not grammar.AND[context.language].isdisjoint(
-        (context.before.key, context.after.key)
-    )
+def _judge_companion(
+    known: Phrase, other: Phrase, context: Context, link: str, in_list: bool
+) -> float:
+    """People come with people: "Grace and Will", "Ann Lee, Xolile Dlamini and Huth"."""
+    core, firm_link = other.core, in_list or link == "and"
     if len(core) > 1:
-        if (beside_and or in_list) and not all(token.word.plain for token in core):
-            other.certainty = max(
-                other.certainty, min(known.certainty, LIKELY if in_list else FAIR)
-            )
-        return
-    if word.calendar and context.after.key[0].isdigit():
-        return
-    both_given = word.given and len(known.core) == 1 and known.core[0].word.given
-    place = word.region or word.town
-    if both_given and (beside_and or in_list or not place):
-        agreed = word.usual_given or known.core[0].word.usual_given
-        other.certainty = max(other.certainty, LIKELY if agreed and not place else FAIR)
-    elif beside_and and word.given and not context.preposition:
-        other.certainty = max(other.certainty, FAIR)
-    elif (beside_and or in_list) and not (word.plain or word.region or word.nationality):
-        if word.name or word.unknown:
-            other.certainty = max(other.certainty, FAIR if in_list else DOUBTFUL)
+        if known.certainty < DOUBTFUL or not firm_link or all(t.word.plain for t in core):
+            return 0
+        return min(known.certainty, LIKELY if in_list else FAIR)
+    word, friend = core[0].word, known.core[0].word
+    place = word.region or (word.town and not word.usual_given)
+    if link == "with" and context.preposition:
+        return 0
+    both_given = word.given and friend.given and len(known.core) == 1
+    if not known.certainty:
+        unplaced = not (place or friend.region or friend.town or (word.common and friend.common))
+        return DOUBTFUL if both_given and unplaced and not word.calendar and link != "with" else 0
+    if both_given and known.certainty >= DOUBTFUL:
+        if not (word.usual_given or friend.usual_given) and not in_list:
+            return 0 if word.common or place else DOUBTFUL
+        if link == "with":
+            return DOUBTFUL
+        return (FAIR if firm_link else 0) if place else LIKELY
+    if friend.usual_given and len(known.core) == 1 and context.company and not place:
+        return DOUBTFUL
+    if (
+        not firm_link
+        or (word.nationality and not word.name)
+        or (word.title and not word.usual_surname)
+    ):
+        return 0
+    if in_list and known.certainty >= DOUBTFUL and not context.preposition:
+        return FAIR if word.name or word.unknown else 0
+    if word.plain or place:
+        return FAINT if word.name and not word.thing and known.certainty >= FAIR else 0
+    if word.usual_given:
+        return FAIR
+    return min(known.certainty, DOUBTFUL) if word.name or word.unknown else 0
 
 
 def _quoted_titles(tokens: list[Token]) -> set[int]:
@@ -241,7 +256,8 @@ def _quoted_titles(tokens: list[Token]) -> set[int]:
     for index, token in enumerate(tokens):
         if opening is not None and token.key == _QUOTES[tokens[opening].key]:
             whole_caption = opening == 1 and index >= len(tokens) - 3
-            if index - opening <= _LONGEST_QUOTED_TITLE and not whole_caption:
+            transcribed = whole_caption or tokens[opening - 1].key in _TRANSCRIBING
+            if index - opening <= _LONGEST_QUOTED_TITLE and not transcribed:
                 quoted.update(range(opening, index))
             opening = None
         elif token.key in _QUOTES:

@@ -44,7 +44,7 @@ def find_names_in(
     read = [_read(caption) for caption in captions]
     tagged = tag_people([caption.text for caption in read], str(model))
     return [
-        _people(caption, phrases_from(caption.tokens, spans))
+        _people(caption, phrases_from(caption.tokens, spans, caption.language))
         for caption, spans in zip(read, tagged, strict=True)
     ]
 
@@ -53,7 +53,7 @@ def _read(caption: str) -> _Caption:
     text = plain_text(caption)
     uncredited = blank_credits(text)
     language = guess_language(uncredited)
-    markers = find_markers(uncredited)
+    markers = find_markers(uncredited, language)
     marks = [(m.start, m.end, LIST_MARK if m.heads else POSITION_MARK) for m in markers]
     tokens = tokenize(overwrite(uncredited, marks), language)
     restore_capitals(tokens, language)

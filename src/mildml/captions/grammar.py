@@ -19,7 +19,7 @@ DETERMINERS = _by_language(
 )
 # What follows these is a place or an occasion, as a rule.
 LOCATIVES = _by_language(
-    en="""in at on near outside inside into across through throughout along over under above off
+    en="""in at on upon near outside inside into across through throughout along over under above off
     aboard around towards toward during via within onto""",
     de="in bei nach aus auf an nahe über unter um während",
     fr="à en dans sur sous près vers pendant lors",
@@ -58,11 +58,15 @@ FUNCTION_WORDS = {
     for language, words in _OTHER_FUNCTION_WORDS.items()
 }
 
+LANGUAGES_OF = {
+    word: [language for language, words in FUNCTION_WORDS.items() if word in words]
+    for word in frozenset().union(*FUNCTION_WORDS.values())
+}
+
 PARTICLES = _set(
     """van von vom zu zur der den de d' del della dei degli di da do dos das du des la le las los
     ten ter te op 't af av bin binti bint ibn ben al el ul abu y"""
 )
-SUFFIXES = _set("jr sr jnr snr ii iii iv vi vii viii ix xi xii xiii xiv xv xvi xxiii")
 BIRTH_NAME = _set("née geb geborene")
 SAINTS = _set("st ste saint sainte san santa santo são sankt")
 
@@ -77,6 +81,7 @@ ABBREVIATIONS = SHORT_TITLES | _set(
     jno robt benj saml edw richd fredk"""
 )
 SHORT_MONTHS = _set("jan feb mar apr jun jul aug sep sept oct nov dec")
+OCCASIONS = _set("christmas xmas easter halloween thanksgiving birthday wedding graduation")
 TITLES = SHORT_TITLES | _set(
     """miss mister madam sir dame lord lady king queen prince princess emperor empress duke duchess
     count countess baron baroness viscount marquis marquess sheikh sheik sultan emir tsar president
@@ -85,7 +90,7 @@ TITLES = SHORT_TITLES | _set(
     speaker chairman chairwoman chair chief executive leader spokesman spokeswoman judge justice
     attorney sheriff constable general admiral colonel major captain commander lieutenant sergeant
     corporal private marshal airman seaman ensign cadet class pope cardinal archbishop bishop
-    reverend pastor rabbi imam ayatollah professor principal doctor coach ceo cfo coo mp founder
+    reverend pastor rabbi imam ayatollah professor principal doctor coach ceo cfo coo founder
     herr herrn frau fräulein graf gräfin freiherr könig königin prinz prinzessin kaiser papst
     pfarrer bischof monsieur madame mademoiselle maître président présidente ministre maire député
     députée sénateur roi reine général abbé señor señora señorita doña presidente presidenta

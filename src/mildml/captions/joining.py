@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from mildml.captions import grammar
 from mildml.captions.casing import usual_case
-from mildml.captions.evidence import DOUBTFUL, LIKELY, coordinated
+from mildml.captions.context import link_between
+from mildml.captions.evidence import DOUBTFUL, FAINT, LIKELY
 from mildml.captions.runs import Phrase
 from mildml.captions.tokens import Token
 from mildml.position import Position
@@ -36,17 +37,17 @@ def complete_names(tokens: list[Token], phrases: list[Phrase], language: str) ->
             completed.append(phrase)
     sharing = None
     for right, left in pairwise(reversed(completed)):
-        joined = coordinated(tokens, left, right, language)
-        by_and = tokens[right.opening - 1].key in grammar.AND[language]
-        sharing = (_family_name(right) if by_and else None) or (sharing if not by_and else None)
-        if joined and sharing and _lacks_surname(left):
+        link = link_between(tokens, left, right, language)
+        if link == "and":
+            sharing = _family_name(right)
+        if link in ("and", ",") and sharing and _lacks_surname(left):
             left.words = [*left.words, *sharing]
             left.certainty = min(right.certainty, LIKELY)
         else:
             sharing = None
     for phrase in completed:
         if _is_only_referred_to(tokens, phrase):
-            phrase.certainty = min(phrase.certainty, DOUBTFUL if len(phrase.core) > 1 else 0.3)
+            phrase.certainty = min(phrase.certainty, DOUBTFUL if len(phrase.core) > 1 else FAINT)
     return completed
 
 
@@ -54,13 +55,12 @@ def group_mentions(tokens: list[Token], phrases: list[Phrase], language: str) ->
     """The mentions of each person, in order of first mention."""
     people: list[list[Phrase]] = []
     by_words: dict[tuple[str, ...], list[Phrase]] = {}
-    for before, phrase in pairwise([None, *phrases]):
-        assert phrase is not None
+    for phrase in phrases:
         keys = tuple(token.key for token in phrase.core)
-        suffix = phrase.words[-1].key if phrase.words[-1].key in grammar.SUFFIXES else ""
-        person = by_words.get((*keys, suffix)) or (None if suffix else by_words.get(keys))
+        suffix = phrase.words[-1].key if phrase.words[-1].is_suffix else ""
+        person = by_words.get((*keys, suffix) if suffix else keys)
         # "Laura Bush and President Bush" are two people.
-        if person and person[-1] is before and coordinated(tokens, before, phrase, language):
+        if person and link_between(tokens, person[-1], phrase, language):
             person = None
         if person and not phrase.certainty and _is_place(tokens, phrase, language):
             continue
@@ -82,7 +82,10 @@ def group_mentions(tokens: list[Token], phrases: list[Phrase], language: str) ->
 def spell(phrase: Phrase) -> str:
     parts = []
     for n, token in enumerate(phrase.words):
-        spaced = n > 0 and token.start != phrase.words[n - 1].end
+        # "J.R." and "d'Arcy" stay closed up.
+        before = phrase.words[n - 1]
+        closed = token.start == before.end and (token.initial or before.key.endswith("'"))
+        spaced = n > 0 and not closed
         parts.append(" " * spaced + usual_case(token, inside=0 < n < len(phrase.words) - 1))
     return "".join(parts)
 
@@ -94,7 +97,7 @@ def _is_birth_name(tokens: list[Token], phrase: Phrase) -> bool:
 def _surname_first(
     tokens: list[Token], left: Phrase, right: Phrase, language: str
 ) -> Phrase | None:
-    """ "Hallam, Frederick J., 1871-1944" as one name."""
+    """One name from the two phrases of "Hallam, Frederick J., 1871-1944"."""
     if right.opening != left.last + 2 or tokens[left.last + 1].key != "," or left.titled:
         return None
     if len(left.core) > 2 or left.words[0].start > left.words[-1].start:
@@ -111,17 +114,21 @@ def _surname_first(
     else:
         opens = tokens[left.opening].first or tokens[left.opening - 1].key in (";", ":", "of")
         listed = after.key in grammar.AND[language] or (after.key == "," and later.word.given)
-        is_surname = not (surname.usual_given or surname.region or surname.plain) and (
-            surname.surname or surname.unknown
+        indexed = ";" in (after.key, tokens[left.opening - 1].key)
+        is_surname = not (surname.region or surname.plain) and (
+            surname.surname if indexed else not surname.usual_given and not surname.town
         )
-        is_given = right.core[0].word.usual_given and not right.core[-1].word.region
+        is_surname = is_surname or (len(left.words) > 1 and indexed)
+        is_given = (indexed or right.core[0].word.usual_given) and not right.core[-1].word.region
         plain_surname = len(right.core) == 1 or not right.core[-1].word.usual_surname
         ends = not after.is_word and not right.core[0].word.calendar
         turned = opens and is_surname and is_given and only_given and plain_surname and ends
         turned = turned and not listed
     if not turned:
         return None
-    return replace(left, last=right.last, words=[*right.words, *left.words], certainty=LIKELY)
+    given, suffix = right.words, right.words[-1:] if right.words[-1].is_suffix else []
+    words = [*given[: len(given) - len(suffix)], *left.words, *suffix]
+    return replace(left, last=right.last, words=words, certainty=LIKELY)
 
 
 def _family_name(phrase: Phrase) -> list[Token] | None:
@@ -132,7 +139,7 @@ def _family_name(phrase: Phrase) -> list[Token] | None:
     if phrase.opening != phrase.first and not phrase.titled:
         return None
     surname = [token for token in words[1:] if not token.initial]
-    while len(surname) > 1 and (surname[0].word.usual_given or surname[-1].key in grammar.SUFFIXES):
+    while len(surname) > 1 and (surname[0].word.usual_given or surname[-1].is_suffix):
         surname = surname[1:] if surname[0].word.usual_given else surname[:-1]
     return surname
 

@@ -8,7 +8,9 @@ from mildml.captions import grammar
 from mildml.captions.tables import listed
 
 _NATIONALITY = re.compile(r".{2,}(?:ians?|[^m]ans?|ese|ish|[^a]i|ic|ch)")
-_AGENT = re.compile(r".{3,}(?:[eo]r|ist|[iy]an|man|men|ess|[ae]nt|star|back|eur|rice|ora|ista)s?")
+_AGENT = re.compile(
+    r".{3,}(?:[eo]r|ist|[iy]an|man|men|[^n]ess|ant|[^m]ent|star|back|eur|rice|ora|ista)"
+)
 _GERMAN_OFFICE = re.compile(
     r".*(?:meister|minister|prasident|kanzler|leiter|chef|direktor|fuhrer|sprecher|trainer|lehrer"
     r"|sekretar|(?:land|stadt|bundes)rat|vorsitzende[rn]?|abgeordnete[rn]?)(?:in)?"
@@ -58,27 +60,33 @@ class Word:
 @lru_cache(maxsize=2**16)
 def look_up(key: str, language: str) -> Word:
     """The readings of a folded word in a caption of that language."""
-    first, _, last = key.rpartition("-")
-    first = first.partition("-")[0] or last
-    given = listed(first, "given") and not (first != last and _is_common(last, "en", plain=True))
+    parts = key.split("-")
+    first, last = parts[0], parts[-1]
+    compound = len(parts) > 1
+    given = listed(first, "given") and not (compound and _is_only_a_word(last))
     surname = listed(last, "surname") or bool(_SURNAME_PREFIX.match(key))
     common = _is_common(key, language) or (
-        first != last and not given and not surname and _is_common(last, language)
+        compound and not (given or surname) and _is_common(last, language)
     )
-    if language == "de" and given:
-        common = False
-    usual_given, usual_surname = listed(key, "usual_given"), listed(key, "usual_surname")
-    proper = listed(key, "proper", "en")
-    job = not (usual_given or usual_surname or given) and (
-        listed(last, "job") or listed(last.removesuffix("s"), "job")
-    )
+    # A word of the dictionary has to be a popular name to be a usual one.
+    usual = not common or listed(key, "popular")
+    usual_given = usual and listed(key, "usual_given")
+    usual_surname = usual and listed(key, "usual_surname")
+    if language != "en":
+        usual_given = usual_given or listed(first, "given", language)
+        usual_surname = usual_surname or listed(last, "surname", language)
+        # These dictionaries hold given names too, and rare verb forms that are spelled like them.
+        common = common and not (usual_given and language == "de")
+    office = not surname and bool(_GERMAN_OFFICE.fullmatch(key))
+    job = any(listed(form, "job", language) for form in (last, last.removesuffix("s")))
     title = (
-        job
+        office
+        or (job and not (given or surname))
         or any(word in grammar.TITLES or word in grammar.RELATIVES for word in (key, last))
-        or (first != last and first in grammar.TITLES and common)
-        or (language == "de" and bool(_GERMAN_OFFICE.fullmatch(key)))
+        or (compound and common and first in grammar.TITLES)
     )
-    region = listed(key, "region")
+    proper, region = listed(key, "proper", "en"), listed(key, "region")
+    inflected = language == "en" and listed(last, "inflected", "en")
     return Word(
         given=given,
         surname=surname,
@@ -86,18 +94,19 @@ def look_up(key: str, language: str) -> Word:
         usual_surname=usual_surname,
         common=common,
         frequent=common and listed(key, "frequent"),
-        inflected=language == "en" and listed(key, "inflected", "en"),
+        inflected=inflected and common,
         proper=proper,
         region=region,
         town=listed(key, "town"),
         nationality=listed(last, "nationality")
         or (proper and not (given or surname or region) and bool(_NATIONALITY.fullmatch(key))),
-        calendar=listed(key, "calendar"),
+        calendar=listed(key, "calendar") or key in grammar.OCCASIONS,
         function=key in grammar.FUNCTION_WORDS[language],
         title=title,
         role=title
+        or job
         or key.removesuffix("s") in grammar.RELATIVES
-        or (common and not listed(key, "surname") and bool(_AGENT.fullmatch(last))),
+        or (common and not (usual_surname or usual_given) and _is_agent(last)),
         thing=key in grammar.THINGS_AFTER
         or listed(key, "street")
         or bool(_GERMAN_THING.fullmatch(key)),
@@ -108,9 +117,20 @@ def is_place_or_firm(phrase: str) -> bool:
     return any(listed(phrase, table) for table in ("region", "town", "firm"))
 
 
-def _is_common(key: str, language: str, *, plain: bool = False) -> bool:
-    if plain and (listed(key, "given") or listed(key, "surname") or len(key) < 5):
-        return False
+def _is_agent(key: str) -> bool:
+    """A noun such as "winner" or "winners"; "covers" is a verb, for there is "covered"."""
+    stem = key.removesuffix("s")
+    if stem != key and _AGENT.fullmatch(stem):
+        return not any(listed(stem + ending, "common", "en") for ending in ("ed", "red"))
+    return bool(_AGENT.fullmatch(key))
+
+
+def _is_only_a_word(key: str) -> bool:
+    named = listed(key, "given") or listed(key, "surname")
+    return len(key) > 4 and not named and listed(key, "common", "en")
+
+
+def _is_common(key: str, language: str) -> bool:
     if listed(key, "common", language):
         return True
     if language != "en" and listed(key, "frequent") and listed(key, "common", "en"):

@@ -63,10 +63,16 @@ _PHRASE = re.compile(
     + ")"
 )
 _JOINT = re.compile(r"[ ,:()\[\]-]{0,4}(?:and |und )?")
-_OPENS = re.compile(r"(?:\A|[(\[,;:.\n–—-]|\band|\bund|pictured|shown) ?\Z")
+_OPENS = re.compile(r"(?:[(\[,;:.\n–—-]|\band|\bund|pictured|shown) ?\Z")
 _CLOSES = re.compile(r" ?(?:\Z|[)\],;:.\n–—]|- )")
-_INTRODUCES = re.compile(r" ?[)\]]?(?: ?:| [-–—] | (?:is|are|was|were|stands?|sits?|ist|steht)\b)")
-_SENTENCE_START = re.compile(r"(?:\A|[;:.\n]) ?[(\[]?\Z")
+_LABELS = re.compile(r" ?[)\]]? ?:| [-–—] ")
+_INTRODUCES = re.compile(r" (?i:is|are|was|were|stands?|sits?|ist|steht)\b")
+_SENTENCE_START = re.compile(r"[;:.\n] ?[(\[]?\Z")
+_INITIALS_OR_DOCTOR = re.compile(r"(?:[A-Z]\.[ -]?){1,2}|D[rR]\.")
+_WORD_NEXT = re.compile(r" ?\w")
+_OPPOSITES = re.compile(r"\bl.*\br|\br.*\bl|\b[gi].*\bd|\bd.*\b[gi]|^v|^ltr")
+_ABBREVIATED = re.compile(r"(?:[a-z]{1,2}|izq|der|\d\d?\.? ?[a-z]|[lr]-?\d)\.?")
+_ALSO_ADJECTIVE = re.compile("left|right|top|bottom|front|back|rear|cent[er]+|middle|missing|bas")
 _UPPER = re.compile(
     rf"{_BACK}|standing|hinten|oben|stehend|debout|derriere|haut|fond|de pie|arriba|tras|superior"
 )
@@ -87,6 +93,7 @@ class Marker:
     end: int
     phrases: dict[str, str] = field(default_factory=dict)
     heads: bool = False  # it speaks of the names after it
+    set_off: bool = False  # by a comma or a bracket
 
     @property
     def direction(self) -> int:
@@ -109,7 +116,7 @@ class Marker:
 
     @property
     def row(self) -> str | int | None:
-        """ "back", "front", "middle", or the number that the caption gives the row."""
+        """One of "back", "front" and "middle", or the number that the caption gives the row."""
         phrase = self.phrases.get("row") or self.phrases.get("level")
         if not phrase:
             return None
@@ -118,12 +125,14 @@ class Marker:
         return "front" if _LOWER.search(phrase) else _number(phrase) or "middle"
 
 
-def find_markers(text: str) -> list[Marker]:
+def find_markers(text: str, language: str) -> list[Marker]:
     folded = text.lower() if text.isascii() else "".join((fold(c) or c)[0] for c in text)
     markers: list[Marker] = []
     for match in _PHRASE.finditer(folded):
         kind = match.lastgroup or ""
-        if _is_initial(match[0], text, match.end()):
+        if _INITIALS_OR_DOCTOR.fullmatch(text, *match.span()) and _WORD_NEXT.match(
+            text, match.end()
+        ):
             continue
         last = markers[-1] if markers else None
         if (
@@ -134,81 +143,47 @@ def find_markers(text: str) -> list[Marker]:
             last = Marker(match.start(), match.end())
             markers.append(last)
         last.phrases[kind], last.end = match[0], match.end()
-    # Beside "(D)", an English caption's "(R)" is a party.
-    partisan = "(D)" in text and "(R)" in text
-    kept = [m for m in markers if _settle(m, text, folded) and not (partisan and _is_letter(m))]
-    for marker in kept:
-        if text[marker.start - 1 : marker.start] in ("(", "[") and text.startswith(
-            (")", "]"), marker.end
-        ):
-            marker.start, marker.end = marker.start - 1, marker.end + 1
-    return kept
-
-
-def _is_initial(phrase: str, text: str, end: int) -> bool:
-    """ "C." in "L-R C. Roe", and "V. L." in "V. L. Roe"."""
-    written = text[end - len(phrase) : end]
-    return bool(
-        re.fullmatch(r"(?:[A-Z]\.[ -]?){1,2}", written) and re.match(r" ?\w", text[end:][:2])
-    )
-
-
-def _is_letter(marker: Marker) -> bool:
-    return marker.end - marker.start == 1
+    # In English, "(D)" and "(I)" are parties, and beside them so is "(R)".
+    partisan = language == "en" and "(G)" not in text and ("(D)" in text) != ("(I)" in text)
+    parties = ("D", "I", "R") if partisan else ()
+    return [m for m in markers if text[m.start : m.end] not in parties and _settle(m, text, folded)]
 
 
 def _settle(marker: Marker, text: str, folded: str) -> bool:
     """Decide from the punctuation whether the words are a marker at all, and which way it looks."""
-    before = folded[max(marker.start - 10, 0) : marker.start]
-    if marker.start > 10:
-        before = f"x{before}"
-    written = folded[marker.start : marker.end]
+    before = ("\n" + folded[max(marker.start - 12, 0) : marker.start])[-12:]
+    written, kinds = folded[marker.start : marker.end], marker.phrases.keys()
     opens = bool(_OPENS.search(before))
     closes = bool(_CLOSES.match(folded, marker.end)) or written.endswith(".")
-    bracketed = before.rstrip().endswith(("(", "[")) and closes
-    introduces = bool(_INTRODUCES.match(folded, marker.end))
-    leads = bool(_SENTENCE_START.search(before)) and not (
-        bracketed and before.rstrip(" ([")[-1:] == "."
-    )
+    bracketed = before.endswith(("(", "[")) and folded.startswith((")", "]"), marker.end)
+    introduces = bool(_LABELS.match(folded, marker.end) or _INTRODUCES.match(text, marker.end))
     name_follows = text[marker.end : marker.end + 3].lstrip(" ,)]")[:1].isupper()
-    kinds = marker.phrases.keys()
-    marker.heads = introduces or (leads and name_follows)
-    if "circular" in kinds:
-        marker.heads = True
-    elif "direction" in kinds:
-        marker.heads = True
-        sides = re.findall(r"[a-z]+", marker.phrases["direction"])
-        spelled = len(marker.phrases["direction"]) > 8 and (opens or closes or name_follows)
-        # "R-D" and "D-R.I." are parties and states.
-        letters = {word[0] for word in sides}
-        paired = letters >= {"l", "r"} or letters >= {"g", "d"} or letters >= {"i", "d"}
-        return (spelled and paired) or (
-            (paired or "v" in letters or sides == ["ltr"]) and (opens or introduces)
-        )
-    elif "start" in kinds:
-        marker.heads = True
-        return opens or introduces
-    elif len(written) <= 4 and not re.fullmatch("left|back|rear|top|oben|vorn", written):
-        # A bare letter needs brackets; "(D)" and "(I)" are English parties as well.
-        lower_case = text[marker.start : marker.end].islower()
-        apposed = lower_case and before.endswith(", ") and folded.startswith(",", marker.end)
-        marker.heads = marker.heads and not bracketed
-        return (
-            (bracketed and not text.startswith(("(D)", "(I)"), marker.start - 1))
-            or apposed
-            or (bracketed and bool(re.search(r"\(G\)|\(I\).*\(D\)", text[:2000])))
-            or (leads and introduces and written in "lr")
-        )
-    elif "row" in kinds or "nth" in kinds:
+    # The full stop of "Jr. (left)" ends no sentence.
+    leads = bool(_SENTENCE_START.search(before)) and not (bracketed and before.endswith(". ("))
+    lists = not kinds.isdisjoint(("circular", "direction", "start"))
+    marker.set_off = opens
+    marker.heads = lists or introduces or (leads and name_follows)
+    if bracketed:
+        marker.start, marker.end = marker.start - 1, marker.end + 1
+    if "direction" in kinds:
+        phrase = marker.phrases["direction"]
+        return bool(_OPPOSITES.search(phrase)) and (opens or introduces or len(phrase) > 5)
+    if lists:
+        return opens or introduces or "circular" in kinds
+    if "row" in kinds or len(kinds) > 1:
         return opens or closes or introduces
+    if _ABBREVIATED.fullmatch(written):
+        apposed = before.endswith(", ") and folded.startswith(",", marker.end)
+        labels = leads and folded.startswith(":", marker.end)
+        return bracketed or labels or (apposed and text[marker.start].islower())
+    if "nth" in kinds:
+        return opens or (len(written) > 8 and (closes or introduces))
     if marker.heads and not (introduces or closes):
         # "Top Gun" and "Left Bank" open sentences too.
-        return bool(
-            re.match(
-                r"(?:at|on|a|au|en|in) |links|rechts|hinten|vorn|sitz|steh|seated|standing", written
-            )
-        )
-    return (opens or written.startswith(("at ", "on the ", "a "))) and (closes or introduces)
+        return not _ALSO_ADJECTIVE.fullmatch(written)
+    return (opens or written.startswith(("at ", "on the ", "in the ", "a "))) and (
+        closes or introduces
+    )
 
 
 def _number(phrase: str) -> int:

@@ -18,8 +18,9 @@ _UNNAMED = re.compile(
 _COUNTS = {"two": 2, "three": 3, "four": 4, "zwei": 2, "drei": 3, "deux": 2, "trois": 3, "dos": 2}
 _SEVERAL = re.compile(r"others?$|\b(?:men|women|people|children|guests|andere|autres|otros)\b")
 _PLURAL = re.compile(r"(?:unidentified|unknown) \w+[^s]s$|(?:inconnu|identifi|desconocid)\w*s$")
-_BRACKETS = frozenset("()[]")
+_FILLER = frozenset("()[]<>:." + LIST_MARK + POSITION_MARK)
 _LONGEST_APPOSITION = 16
+_LONGEST_ITEM = 6
 
 
 def place_people(
@@ -47,7 +48,9 @@ def place_people(
             stated = replace(stated, **{"from_left" if from_left else "from_right": count})
         elif "centre" in marker.phrases and "side" not in marker.phrases:
             stated = replace(stated, centre=True)
-        reader.place_one(index, stated, marker.heads)
+        # In "Ann, Mount Hood in the background" the marker is the mountain's.
+        if marker.heads or marker.set_off or reader.follows_name(index):
+            reader.place_one(index, stated, marker.heads)
     return [None if position == Position() else position for position in reader.positions]
 
 
@@ -80,7 +83,7 @@ class _Reader:
         self.tokens, self.people, self.language = tokens, people, language
         self.firsts = [phrase.first for phrase in people]
         self.positions = [Position()] * len(people)
-        self.separators = {",", ";", *grammar.AND[language]}
+        self.separators = {",", ";", "\n", *grammar.AND[language]}
 
     def place_one(self, index: int, stated: Position, ahead: bool) -> None:
         following = bisect_left(self.firsts, index)
@@ -91,6 +94,11 @@ class _Reader:
             between = self.tokens[index + 1 : self.people[following].opening]
             if not any(self._breaks_apposition(t) and not t.word.function for t in between):
                 self._state(following, stated)
+
+    def follows_name(self, index: int) -> bool:
+        person = bisect_left(self.firsts, index) - 1
+        last = self.people[person].last if person >= 0 else None
+        return last == index - 1 or (last == index - 2 and self.tokens[index - 1].word.function)
 
     def place_list(self, index: int, stated: Position, direction: int) -> None:
         slots, complete = self._read_list(self._list_start(index), index)
@@ -123,7 +131,7 @@ class _Reader:
         if token.key in ("and", "und", "et", "y", "his", "her", "as", "to"):
             return True
         verb = token.word.inflected and not (token.word.role or token.capital)
-        return verb and token.key not in ("pictured", "shown", "seen")
+        return verb and token.key not in ("pictured", "shown", "seen", "is", "stands", "sits")
 
     def _list_start(self, index: int) -> int:
         """The list follows its marker, but for "A, from left, B and C" and "A and B (L-R) pose"."""
@@ -136,15 +144,21 @@ class _Reader:
         following = self.people[person + 1] if person + 1 < len(self.people) else None
         if following and following.opening == index + 1 and self.tokens[index - 1].key != ",":
             return index + 1
-        while person and not self.positions[person - 1] != Position():
+        while person and self.positions[person - 1] == Position():
             gap = self.tokens[self.people[person - 1].last + 1 : self.people[person].opening]
             if not self._continues_list(gap):
                 break
             person -= 1
-        return self.people[person].opening
+        start = opening = self.people[person].opening
+        # Somebody unnamed may come first.
+        while opening - start < _LONGEST_ITEM and not self.tokens[start].first and start > 1:
+            start -= 1
+        unnamed = self.tokens[start : opening - 1]
+        clear = not person or self.people[person - 1].last < start
+        return start if clear and _count_unnamed(unnamed) != 0 else opening
 
     def _continues_list(self, gap: list[Token]) -> bool:
-        kept = [token for token in gap if token.key not in self.separators]
+        kept = [token for token in gap if token.key not in self.separators or token.key == "\n"]
         return len(kept) < len(gap) and not any(map(self._breaks_apposition, kept))
 
     def _read_list(self, start: int, marker: int) -> tuple[list[int | None], bool]:
@@ -153,7 +167,7 @@ class _Reader:
         slots: list[int | None] = []
         person = bisect_left(self.firsts, start)
         item: list[Token] = []
-        named = closing = narrating = False
+        named = closing = narrating = semicolons = False
         index = start
         while index < len(tokens):
             token = tokens[index]
@@ -166,20 +180,22 @@ class _Reader:
                 index, person = self.people[person].last + 1, person + 1
                 continue
             ends = index != marker and self._ends_list(index, bool(slots))
-            if ends or token.key in self.separators:
+            ends = ends or (token.key == ";" and closing and not semicolons)
+            if ends or token.key in self.separators or self._is_numbering(index):
                 unnamed = 0 if named or narrating else _count_unnamed(item)
                 if unnamed is None:
                     return slots, False
                 slots += [None] * unnamed
                 if ends:
                     break
-                closing = closing or (bool(slots) and token.key not in ",;")
+                closing = closing or (bool(slots) and token.key in grammar.AND[self.language])
+                semicolons = semicolons or token.key == ";"
                 narrating = narrating and token.key != ";"
                 item, named = [], False
-            elif token.key not in _BRACKETS and token.key not in (LIST_MARK, POSITION_MARK, ":"):
+            elif token.key not in _FILLER:
                 item.append(token)
                 # The list is over once its last member does something.
-                if slots and self._starts_predicate(token, named and len(item) == 1, closing):
+                if slots and self._starts_predicate(index, named and len(item) == 1, closing):
                     if not named and (count := _count_unnamed(item[:-1])) != 0:
                         if count is None:
                             return slots, False
@@ -189,25 +205,29 @@ class _Reader:
         return slots, True
 
     def _ends_list(self, index: int, begun: bool) -> bool:
-        token, before = self.tokens[index], self.tokens[index - 1]
+        token = self.tokens[index]
         if token.key == LIST_MARK or index == len(self.tokens) - 1:
             return True
-        if token.key == "\n":
-            return begun and (token.end - token.start > 1 or before.key == ".")
-        return (
-            begun
-            and token.key in (".", "!")
-            and not before.key.isdigit()
-            or (begun and token.key == "." and len(before.key) > 2)
-        )
+        # One line break may part two names; a longer one is a credit, blanked.
+        stop = token.key in (".", "!") or (token.key == "\n" and token.end - token.start > 1)
+        return begun and stop and not self._is_numbering(index - 1)
 
-    def _starts_predicate(self, token: Token, follows_name: bool, closing: bool) -> bool:
+    def _is_numbering(self, index: int) -> bool:
+        """The "2" of "1. Ann Lee 2. Tom Roe", but not an age."""
+        before, token, after = self.tokens[index - 1 : index + 2]
+        count = (
+            token.key.isdigit() and len(token.key) < 3 and before.key not in ("(", "aged", "age")
+        )
+        return count and after.key in (".", ")") and index < len(self.tokens) - 3
+
+    def _starts_predicate(self, index: int, follows_name: bool, closing: bool) -> bool:
+        token = self.tokens[index]
         if token.capital or not token.is_word or token.key in ("of", "de", "von", "from", "aus"):
             return False
         if token.key in grammar.COMPANY[self.language]:
             return closing
         if follows_name:
-            return self.tokens and not token.key in grammar.BIRTH_NAME
+            return token.key not in grammar.BIRTH_NAME and self.tokens[index - 1].key != "("
         return closing and token.key in grammar.LOCATIVES[self.language] | {"as", "while"}
 
 
@@ -216,9 +236,13 @@ def _count_unnamed(item: list[Token]) -> int | None:
     words = " ".join(token.key for token in item)
     if len(item) == 1 and item[0].capital and item[0].key in grammar.RELATIVES:
         return 1
-    if len(item) > 6:
+    if not item or len(item) > _LONGEST_ITEM:
         return 0
-    count = _COUNTS.get(item[0].key) if item else None
+    # A name that was not recognised would shift everybody after it.
+    if all(t.capital and not (t.word.title or t.word.thing or t.word.region) for t in item):
+        if any(token.word.given for token in item) and not item[-1].word.town:
+            return 1
+    count = _COUNTS.get(item[0].key)
     if _UNNAMED.fullmatch(words):
         return count or (None if _SEVERAL.search(words) or _PLURAL.search(words) else 1)
     return (count or None) if _SEVERAL.search(words) and len(item) < 3 else 0

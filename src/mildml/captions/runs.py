@@ -1,5 +1,6 @@
 """Runs of capitalised words, and the part of each that could be a person's name."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from mildml.captions.lexicon import is_place_or_firm
 from mildml.captions.tokens import Token
 
 _MAX_WORDS = 7
+_LETTERS_AFTER = re.compile(r"[A-Z]{2,4}")
 _CLOSING = {'"': '"', "“": "”", "„": "“", "'": "'", "‘": "’", "«": "»", "(": ")"}
 
 
@@ -28,9 +30,10 @@ class Phrase:
         """The words without particles and suffixes."""
         inner = [word for word in self.words[1:-1] if word.key not in grammar.PARTICLES]
         core = [*self.words[:1], *inner, *self.words[1:][-1:]]
-        if len(core) > 1 and core[-1].key in grammar.SUFFIXES:
+        if len(core) > 1 and core[-1].is_suffix:
             core.pop()
-        return core[1:] if len(core) > 1 and not core[0].capital else core
+        particle = core[0].key in grammar.PARTICLES and core[0].key not in ("al", "ben", "della")
+        return core[1:] if len(core) > 1 and particle else core
 
 
 def find_phrases(tokens: list[Token], language: str) -> Iterator[Phrase]:
@@ -53,7 +56,7 @@ def _read_run(tokens: list[Token], start: int, language: str) -> tuple[list[int]
     while not (last := tokens[run[-1]]).owner:
         index = run[-1] + 1
         token = tokens[index]
-        if last.key in grammar.SUFFIXES and len(run) > 1 and not token.word.thing:
+        if last.is_suffix and len(run) > 1 and not token.word.thing:
             break
         if token.capital:
             run.append(index)
@@ -116,7 +119,7 @@ def _name_within(tokens: list[Token], run: list[int], language: str) -> Phrase |
     if cut and language != "en" and words[0].key in grammar.THINGS_BEFORE:
         return None
     titled = cut > 0
-    follows_of = tokens[run[0] - 1].key in ("of", "de")
+    follows_of = tokens[run[0] - 1].key in ("of", "de", "du", "del", "des", "von")
     if len(words) > 1 and _is_place_or_firm(words):
         return None
     while (skip := _description_length(words[cut : cut + _MAX_WORDS + 3], follows_of)) and (
@@ -126,12 +129,19 @@ def _name_within(tokens: list[Token], run: list[int], language: str) -> Phrase |
     end = len(words)
     while end - cut > 1 and _is_date(words[end - 1], tokens[run[end - 1] + 1]):
         end -= 1
+    # Letters after a full name are honours: "DSO", "PhD".
+    while (
+        end - cut > 2
+        and _LETTERS_AFTER.fullmatch(words[end - 1].text)
+        and words[end - 1].word.plain
+    ):
+        end -= 1
     name = words[cut:end]
-    if not 0 < len(name) <= _MAX_WORDS or all(len(word.key.strip(".")) == 1 for word in name):
+    if not 0 < len(name) <= _MAX_WORDS or all(word.initial for word in name):
         return None
     if cut and not titled and len(name) == 1 and not name[0].word.usual_given:
         return None
-    if _ends_as_thing(name, titled, language):
+    if _ends_as_thing(name, titled, language) or (cut and not titled and _opens_thing(name[0])):
         return None
     return Phrase(run[0], run[cut], run[end - 1], name, titled=titled)
 
@@ -144,13 +154,14 @@ def _is_place_or_firm(words: list[Token]) -> bool:
 
 def _is_title(words: list[Token], n: int, language: str) -> bool:
     token = words[n]
-    if n == 0 and len(words) > 1 and token.key in ("don", "m.") and language in ("es", "fr"):
-        return token.key == {"es": "don", "fr": "m."}[language]
+    if n == 0 and len(words) > 1 and (language, token.key) in (("es", "don"), ("fr", "m.")):
+        return True
     if token.key == "sr" and n < len(words) - 1:
         return True
+    last = n == len(words) - 1 or words[n + 1].is_suffix
     if not token.word.title:
-        return False
-    last = n == len(words) - 1 or words[n + 1].key in grammar.SUFFIXES
+        # "Rapper Lil Kane"
+        return token.word.role and not (last or token.word.name) and len(words) - n > 2
     if not last:
         # "Coretta King Smith" has a name where "Jordanian King Abdullah" has a title.
         between = n > 0 and words[n - 1].word.usual_given and not words[n - 1].word.region
@@ -160,7 +171,8 @@ def _is_title(words: list[Token], n: int, language: str) -> bool:
     before = words[n - 1]
     if before.word.title:
         return not token.word.usual_surname
-    return not (token.word.surname or before.initial or before.word.usual_given)
+    given = before.word.usual_given and not before.word.region
+    return not (before.initial or given or (token.word.surname and not before.word.region))
 
 
 def _opens_thing(token: Token) -> bool:
@@ -172,19 +184,23 @@ def _description_length(words: list[Token], follows_of: bool) -> int:
     if len(words) < 2:
         return 0
     for length in (3, 2):
-        if len(words) > length + 1 and _is_place_or_firm(words[:length]):
+        if len(words) > length and _is_place_or_firm(words[:length]):
             return length
     token, word, rest = words[0], words[0].word, len(words) - 1
     if token.initial or token.key in grammar.PARTICLES or token.key in grammar.ABBREVIATIONS:
         return int(word.thing)
-    if word.calendar and not word.given:
+    if (word.calendar and not word.given) or (token.key.startswith("saint-") and rest > 1):
         return 1
+    if words[1].key in grammar.PARTICLES and not word.common:
+        return 0
     opens_name = rest > 1 and (words[1].word.given or words[1].initial)
     if word.given:
+        if word.region and follows_of and rest > 2 and not words[1].word.given:
+            return 2
         foreign = word.nationality or (word.region and follows_of) or (word.plain and word.frequent)
         return int(foreign and opens_name and not words[1].initial)
     if word.nationality:
-        return int(rest > 1 or not word.unknown and words[1].word.plain or not word.surname)
+        return int(rest > 1 or not word.surname or words[1].word.plain)
     if word.common and not word.surname:
         return int(rest > 1 or word.frequent or word.inflected or word.role)
     if rest > 1 and (word.common or word.region or word.town or (word.proper and not word.name)):
@@ -199,22 +215,32 @@ def _description_length(words: list[Token], follows_of: bool) -> int:
 def _is_date(token: Token, after: Token) -> bool:
     if not token.word.calendar:
         return False
-    return not token.word.name or after.key[0].isdigit() or token.key.endswith("day")
+    return (
+        not token.word.name
+        or after.key[0].isdigit()
+        or token.key.endswith("day")
+        or token.key in grammar.OCCASIONS
+    )
 
 
 def _ends_as_thing(name: list[Token], titled: bool, language: str) -> bool:
     last = name[-1]
     if len(name) == 1:
-        return titled and last.word.plain and last.word.frequent and not last.word.name
-    if last.key in grammar.SUFFIXES:
+        return last.key in grammar.SAINTS or (
+            titled and last.word.plain and last.word.frequent and not last.word.name
+        )
+    if last.is_suffix:
         last = name[-2]
     first = name[0]
     given = first.word.given or first.initial
     if last.word.thing:
         whole = len(name) == 2 or name[-2].initial or name[-2].word.usual_given or titled
-        return not (last.word.surname and whole and (given or titled))
-    if not last.word.common or last.word.name:
+        return not (last.word.surname and whole and (given or (titled and not first.word.common)))
+    if not last.word.common or last.word.name or name[-2].key in grammar.PARTICLES:
         return False
     if last.word.frequent:
         return not (titled and given and len(name) == 2)
-    return language == "en" and not (given and (len(name) == 2 or name[-2].initial or titled))
+    if language != "en" or (given and (len(name) == 2 or name[-2].initial or titled)):
+        return False
+    unlisted = len(name) == 2 and first.word.unknown
+    return last.word.inflected or any(t.word.plain for t in name[:-1]) or not (given or unlisted)

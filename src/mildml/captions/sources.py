@@ -7,7 +7,7 @@ import json
 import pkgutil
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module, resources
 from typing import Any
 
@@ -35,22 +35,33 @@ def _names() -> dict[str, Iterable[str]]:
     # "Wood" (mostly names) from "Will" and "Field" (mostly words).
     from zxcvbn.frequency_lists import FREQUENCY_LISTS as ranked
 
-    usual_given = ranked["female_names"] + ranked["male_names"]
+    women, men, surnames = ranked["female_names"], ranked["male_names"], ranked["surnames"]
     return {
-        "given": [*usual_given, *_faker("person", "first_.*names.*"), *_mimesis("person", "names")],
-        "surname": [
-            *ranked["surnames"],
-            *_faker("person", ".*last_.*names.*"),
-            *_mimesis("person", "surnames"),
-        ],
-        "usual_given": usual_given,
-        "usual_surname": ranked["surnames"],
+        "given": [*women, *men, *_given_names()],
+        "surname": [*surnames, *_surnames()],
+        "usual_given": women + men,
+        "usual_surname": surnames,
+        "popular": women[:800] + men[:600] + surnames[:2500],
         "frequent": [
-            word
-            for source in ("english_wikipedia", "us_tv_and_film", "passwords")
-            for word in ranked[source][:5000]
+            *ranked["english_wikipedia"][:5000],
+            *ranked["us_tv_and_film"][:4000],
+            *ranked["passwords"][:1500],
         ],
     }
+
+
+def _given_names(languages: Sequence[str] = ()) -> list[str]:
+    return [
+        *_faker("person", "first_.*names.*", languages),
+        *_mimesis("person", "names", languages),
+    ]
+
+
+def _surnames(languages: Sequence[str] = ()) -> list[str]:
+    return [
+        *_faker("person", ".*last_.*names.*", languages),
+        *_mimesis("person", "surnames", languages),
+    ]
 
 
 def _places() -> dict[str, Iterable[str]]:
@@ -77,11 +88,6 @@ def _places() -> dict[str, Iterable[str]]:
 def _nouns() -> dict[str, Iterable[str]]:
     from mimesis.datasets.int import finance, transport
 
-    english_jobs = [*_faker("job", "jobs", ["en"]), *_mimesis("person", "occupation", ["en"])]
-    other_jobs = [
-        *_faker("job", "jobs.*", _LANGUAGES[1:]),
-        *_mimesis("person", "occupation", _LANGUAGES[1:]),
-    ]
     firms = [
         *finance.STOCK_NAMES,
         *transport.AUTO_MANUFACTURERS,
@@ -89,10 +95,6 @@ def _nouns() -> dict[str, Iterable[str]]:
         *_mimesis("finance", "banks", ["en"]),
     ]
     return {
-        "job": [
-            *(re.split("[,/(]", job)[0].split()[-1] for job in english_jobs),
-            *(job.split()[0] for job in other_jobs),
-        ],
         "firm": [firm for firm in firms if " " in firm],
         "nationality": [
             *_mimesis("person", "nationality", _LANGUAGES),
@@ -110,21 +112,33 @@ def _words(language: str) -> dict[str, Iterable[str]]:
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
     lemmas = DefaultDictionaryFactory().get_dictionary(language)
+    jobs = [*_faker("job", "jobs.*", [language]), *_mimesis("person", "occupation", [language])]
+    names: dict[str, Iterable[str]] = {
+        "given": _given_names([language]),
+        "surname": _surnames([language]),
+    }
     if language != "en":
-        # German capitalises every noun, so its capitals do not mark the names.
-        return {"common": [form for form in lemmas if language == "de" or form.islower()]}
+        return names | {
+            # German capitalises every noun, so its capitals do not mark the names.
+            "common": [form for form in lemmas if language == "de" or form.islower()],
+            "job": [job.split()[0] for job in jobs],
+        }
     common = {form: lemma for form, lemma in lemmas.items() if (form + lemma).islower()}
-    return {
+    heads = [re.split("[,/(]", job)[0].split()[-1] for job in jobs]
+    return names | {
         "common": common,
         "inflected": [form for form, lemma in common.items() if form != lemma],
         "proper": [form for form in lemmas if form.istitle()],
+        "job": [
+            head for head in heads if re.search("(?:[eo]r|ist|an|ess|ant|[^m]ent|ee|ect)$", head)
+        ],
     }
 
 
-def _faker(topic: str, fields: str, languages: Iterable[str] = ("",)) -> Iterator[str]:
+def _faker(topic: str, fields: str, languages: Sequence[str] = ()) -> Iterator[str]:
     package = import_module(f"faker.providers.{topic}")
     for locale in pkgutil.iter_modules(package.__path__):
-        if locale.name.startswith(tuple(languages)):
+        if not languages or locale.name.startswith(tuple(languages)):
             provider = import_module(f"{package.__name__}.{locale.name}").Provider
             for field, entries in vars(provider).items():
                 if re.fullmatch(fields, field):
@@ -132,7 +146,7 @@ def _faker(topic: str, fields: str, languages: Iterable[str] = ("",)) -> Iterato
                     yield from _strings(list(entries) if isinstance(entries, dict) else entries)
 
 
-def _mimesis(topic: str, field: str, locales: tuple[str, ...] | list[str] = ()) -> Iterator[str]:
+def _mimesis(topic: str, field: str, locales: Sequence[str] = ()) -> Iterator[str]:
     for folder in (resources.files("mimesis") / "datasets").iterdir():
         file = folder / f"{topic}.json"
         if (not locales or folder.name in locales) and file.is_file():

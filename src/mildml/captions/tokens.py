@@ -11,7 +11,7 @@ from mildml.captions.sources import fold
 POSITION_MARK, LIST_MARK = "\x01", "\x02"
 SENTENCE_ENDS = frozenset(".!?\n")
 
-_LETTERS = r"[^\W_][^\W_\u0300-\u036f]*+(?:[\u0300-\u036f]++[^\W_]*+)*+"
+_LETTERS = r"[^\W_]++(?:[\u0300-\u036f]++[^\W_]*+)*+"
 _WORD = re.compile(r"[^\W\d_]+'?")
 _TOKEN = re.compile(
     rf"(?P<acronym>(?:U\. ?[SNK]|D\.C|N\.[YJ]|E\.U)\.(?:[A-Z]\.)*+)"
@@ -24,6 +24,8 @@ _ELISION = re.compile(r"[ldLD]['’]")
 _CAPITAL_AFTER_PARTICLE = re.compile(
     r"(?:[ae]l|a[dnrstz]|ul|bin|ben|de|van|d|l|dell)[-'’]?[A-ZÀ-Þ]"
 )
+_SUFFIX = re.compile(r"(?:(?i:[js]n?r|iii?)|[IVX]{2,5})\.?")
+_SEAM = re.compile(r"(?<=[a-z]{2})(?<!Mac)(?<!Fitz)[A-Z\d]")
 _DAY = re.compile(r"\. ?\d")
 NOTHING = Word()
 
@@ -44,34 +46,57 @@ class Token:
     def is_word(self) -> bool:
         return self.word is not NOTHING
 
+    @property
+    def is_suffix(self) -> bool:
+        return bool(_SUFFIX.fullmatch(self.text))
+
 
 def guess_language(text: str) -> str:
-    """The language with the most function words in the text, English in a tie."""
+    """The language with the most function words in the text; English unless outvoted."""
     words = _WORD.findall(text.replace("’", "'"))
     # In mixed case a capitalised "De" or "La" inside the text belongs to a name.
     if not (text.isupper() or text.istitle()):
         words = words[:1] + [word for word in words[1:] if word.islower()]
-    counts = dict.fromkeys(grammar.FUNCTION_WORDS, 0.0)
-    counts["en"] = 0.9
+    votes = dict.fromkeys(grammar.FUNCTION_WORDS, 0.0)
+    votes["en"] = 0.9
     for word in words:
         key = fold(word)
-        for language, function_words in grammar.FUNCTION_WORDS.items():
-            if key in function_words and (word == "à") <= (language == "fr"):
-                weak = key in grammar.PARTICLES or (len(word) == 1 and word not in "àa")
-                counts[language] += 0.5 if weak and word != "y" else 1
-    return max(counts, key=counts.__getitem__)
+        speakers = ["fr"] if word == "à" else grammar.LANGUAGES_OF.get(key, [])
+        weak = key in grammar.PARTICLES or (len(word) == 1 and word.isupper())
+        for language in speakers:
+            votes[language] += 0.5 if weak and word != "y" else 1
+        if not speakers and len(key) > 3:
+            english = look_up(key, "en")
+            if english.common:
+                votes["en"] += 0.5 * english.frequent
+            elif word.islower() and english.unknown:
+                votes["en"] -= 0.5
+    most = max(votes.values())
+    leaders = [language for language, count in votes.items() if count == most]
+    if most <= 0 or "en" in leaders:
+        return "en"
+    if len(leaders) == 1:
+        return leaders[0]
+    # French and Spanish share "de", "en" and "la".
+    keys = [fold(word) for word in words[:50]]
+    return max(leaders, key=lambda language: sum(look_up(key, language).common for key in keys))
 
 
 def tokenize(text: str, language: str) -> list[Token]:
     """The tokens, with a line break at either end so that every word has neighbours."""
     tokens = [Token("\n", 0, 0, "\n")]
     position, first = 0, True
+    run_together = len(text) < 256 and " " not in text  # a file name such as "AnnLee1985"
     while match := _TOKEN.search(text, position):
         start, position = match.span()
         if match["word"]:
             end = match.end("word")
             if language == "fr" and _ELISION.match(match[0]):
                 end = position = start + 2
+            elif run_together and (seam := _SEAM.search(text, start + 1, end)):
+                end = position = seam.start()
+            elif language == "de" and _is_genitive(match["word"]):
+                end -= 1
             token = _word(text, start, end, language)
             token.owner = position > end
             position = max(position, token.end)
@@ -83,9 +108,17 @@ def tokenize(text: str, language: str) -> list[Token]:
         else:
             token = Token(match[0][0], start, position, match[0][0])
         token.first = first
-        first = token.key in SENTENCE_ENDS or (first and not token.is_word)
+        first = token.key in SENTENCE_ENDS or (first and not token.is_word and token.key != ",")
         tokens.append(token)
     return [*tokens, Token("\n", len(text), len(text), "\n")]
+
+
+def _is_genitive(spelling: str) -> bool:
+    """German writes "Anna's" as "Annas"."""
+    key = fold(spelling)
+    word = look_up(key, "de")
+    own_name = word.usual_given or word.usual_surname
+    return key.endswith("s") and not own_name and look_up(key[:-1], "de").usual_given
 
 
 def _word(text: str, start: int, end: int, language: str) -> Token:
@@ -96,7 +129,11 @@ def _word(text: str, start: int, end: int, language: str) -> Token:
     word = look_up(key, language)
     if key in grammar.SHORT_MONTHS and _DAY.match(text, end):
         word, end = Word(common=True, calendar=True), end + 1
-    elif key in grammar.ABBREVIATIONS and text.startswith(".", end):
+    elif text.startswith(".", end) and (
+        key in grammar.ABBREVIATIONS or text.startswith(",", end + 1)
+    ):
         end += 1
+    elif len(key) == 1 and spelling.isupper() and not word.function:
+        return Token(spelling, start, end, key, Word(), capital=True, initial=True)
     capital = spelling[0].isupper() or bool(_CAPITAL_AFTER_PARTICLE.match(spelling))
     return Token(text[start:end], start, end, key, word, capital)
