@@ -2,14 +2,12 @@
 
 import json
 import re
-import unicodedata
 from contextlib import suppress
 
 from mildml.captions import grammar
 from mildml.captions.lexicon import look_up
-from mildml.captions.sources import fold
 from mildml.captions.tables import listed
-from mildml.captions.text import check_length
+from mildml.captions.text import check_length, compose, fold
 
 _SEPARATOR = re.compile(r"[;|\n\r\t]| / ")
 _CONJUNCTION = re.compile(r" (?:and|&|und|et) ")
@@ -62,7 +60,7 @@ def _pieces(cell: str) -> list[str]:
 
 
 def _between_commas(entry: str) -> list[str]:
-    entry = _LIFE_DATES.sub("", " ".join(unicodedata.normalize("NFC", entry).split()))
+    entry = _LIFE_DATES.sub("", " ".join(compose(entry).split()))
     return [field for field in map(str.strip, entry.split(",")) if field]
 
 

@@ -32,7 +32,7 @@ class Context:
         self.before = before = tokens[phrase.opening - 1]
         self.after = after = tokens[phrase.last + 1]
         self.later = later = tokens[min(phrase.last + 2, len(tokens) - 1)]
-        ahead = tokens[phrase.last + 1 : phrase.last + 8]
+        self.ahead = ahead = tokens[phrase.last + 1 : phrase.last + 8]
         english = language == "en"
 
         self.opens = tokens[phrase.opening].first or before.key in (":", LIST_MARK)
@@ -73,7 +73,6 @@ class Context:
 
         self.owner = tokens[phrase.last].owner
         self.owns_name = self.owner and after.capital  # "Spain's Marta Quintero"
-        self.dated = any(_YEAR.fullmatch(token.key) for token in ahead)
         content = after.is_word and not (after.capital or after.initial or after.word.function)
         content = content and not self.owner
         verb = after.word.inflected or after.key.partition("-")[0].endswith(("ing", "ed"))
@@ -116,3 +115,7 @@ class Context:
             or (self.modifies and not self.described)
             or (before.key[0].isdigit() and not before.key.isdigit())
         )
+
+    @property
+    def dated(self) -> bool:
+        return any(_YEAR.fullmatch(token.key) for token in self.ahead)

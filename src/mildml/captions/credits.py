@@ -1,81 +1,99 @@
 """The parts of a caption that name nobody in the photo: credits, donors, datelines, file names."""
 
 import re
+from collections.abc import Iterator
 
 from mildml.captions import grammar
+from mildml.captions.text import fold_in_place, overwrite
 
-_MAKING = """painted drawn photographed taken captured engraved etched sketched sculpted designed built
-made created printed published scanned digitized digitised edited uploaded submitted contributed
-donated lent loaned given provided supplied released distributed bequeathed identified"""
+_MAKING = """painted drawn photographed taken captured engraved etched sketched sculpted designed
+built made created printed published scanned digitized digitised edited uploaded submitted
+contributed donated lent loaned given provided supplied released distributed bequeathed
+identified"""
+_LABELS = """photo photos foto fotos photograph photographer fotograf fotografin fotografo fotografa
+fotografia photographe bild image picture credit credits credito source quelle fuente aufnahme
+artist author autor auteur creator donor byline"""
+# What the credited name follows, in folded text.
 _CUE = re.compile(
-    rf"""(?:©|\b(?:
-        (?:{"|".join([*sorted(grammar.WORKS), *_MAKING.split()])})\b,?\ (?:\w+\ \d{{4}}\ )?by
-        | (?<!\bim\ )(?<!\bdem\ )(?<!\bin\ )(?<!\bthe\ )(?<!\bla\ )(?<!\bfrom\ )
-          (?:photos?|fotos?|photograph|photographer|fotografi?[ae]?|fotógraf[oa]|photographe|bild
-            |image|picture|credits?|crédits?|crédito|source|quelle|fuente|aufnahme|cliché|artist
-            |author|autor|auteur|creator|donor|byline)(?:\ (?:credit|photo))?\ ?[:/]
-        | (?:photo\ |image\ )?courtesy(?:\ of)? | copyright | photo\ credit
+    rf"""©|\b(?=[a-z])(?:
+        (?:{"|".join([*sorted(grammar.WORKS), *_MAKING.split()])}),?\ (?:\w+\ \d{{4}}\ )?by
+        | (?P<label>{"|".join(_LABELS.split())})\ ?[:/]
+        | courtesy(?:\ of)? | copyright | photo\ credit | attributed\ to
+        | (?<=\.\ )(?:presented\ by|purchased\ from|acquired\ from)
         | (?:gift|bequest|donation|collection|estate|property|papers)\ (?:of|from)
         | (?:foto|aufnahme|fotografiert|aufgenommen|gemalt|schenkung|geschenk|gestiftet)\ von
-        | (?-i:Presented\ by|Purchased\ from|Acquired\ from) | attributed\ to | nachlass | sammlung | schenkung | fonds | cliché | fondo | colección
-        | (?:photographiée?|prise|peinte?|photo|offerte?)\ par | (?:don|legs)\ d[e']
+        | nachlass | sammlung | schenkung | fonds | cliche | coleccion
+        | (?:photographiee?|prise|peinte?|photo|offerte?)\ par | (?:don|legs)\ d[e']
         | (?:fotografiad[oa]|tomada|pintad[oa]|donad[oa]|cedida|foto)\ por
-        | (?:cortesía|donación|legado)\ de
-    )(?!(?<=\w)\w))""",
-    re.I | re.X,
+        | (?:cortesia|donacion|legado)\ de
+    )(?!(?<=\w)\w)""",
+    re.X,
 )
+# "Im Bild: Ann Lee" and "in the photo: Ann Lee" name the subject.
+_SUBJECT_LABEL = (" im ", " dem ", " in ", " the ", " this ", " la ", " from ")
 _CREDIT_WORD = re.compile(r" ?(?:([^\W_][\w'’-]*+)(\.?)|[/&:])")
 _CREDIT_GLUE = grammar.PARTICLES | {"and", "the", "via", "for", "und", "et"}
+_LONGEST_CREDIT = 12
+
 _AGENCY = (
     r"(?:AP|AFP|EPA|EFE|UPI|PA|AAP|DPA|dpa|ANSA|Reuters|REUTERS|Getty|GETTY|WireImage|FilmMagic"
     r"|Corbis|Magnum|Alamy|Shutterstock|Xinhua|Bloomberg|Keystone|[Ii]mago|Sipa|ZUMA|Invision|Pool"
     r"|POOL|Staff|STAFF|Flickr|Unsplash|Wikimedia|NASA)"
 )
 _NAME = r"(?:[A-ZÀ-Þ](?:[\w'’-]{1,24}+|\.) ?){1,4}"
-_SELF_CONTAINED = re.compile(
-    rf"\b{_AGENCY}(?: [A-Z]\w{{2,9}})? ?/ ?{_NAME}(?:(?:/|[a-z]{{2,3}} ) ?{_NAME}){{0,3}}"
-    rf"|\b{_NAME}(?:/|via |for ) ?(?:{_AGENCY}\b|The (?:[A-Z]\w+ ){{0,2}}(?:Times|Post)\b)"
-    rf"|(?:(?<=\. )|(?<=\()|^){_NAME}/ ?{_NAME}(?:via {_NAME})?(?=\)|\.?$)"
-    rf"|(?:(?<=\. )|(?<=\()){_NAME}(?:[Pp]hoto(?:graph)?|, [Pp]hotographer)(?=\)|\.?$)"
-    rf"|\({_NAME}/[^()]{{1,90}}\)\.?$|\([^()/]{{0,60}}/[^()]{{0,60}}\b{_AGENCY}\b[^()]{{0,30}}\)"
-    # A dateline: "LOS ANGELES, CA - MAY 02:"
-    r"|\A[A-ZÀ-Þ][A-ZÀ-Þ .,'-]{2,60} [-–] [A-Z]{3,9} \d\d?:"
-    r"|\A[A-ZÀ-Þ][A-ZÀ-Þ .,'-]{2,60}(?:, [\w. ]{2,20})? \((?:AP|Reuters|AFP|UPI|dpa)\)"
-    r"|\b(?:https?://|www\.)\S+|(?<![\w.])[\w.]{1,64}+@\S+",
-    re.M,
-)
-# "Portrait of Ann Lee, by Tom Roe" and "Ann Lee by Tom Roe", but not "flanked by Tom Roe".
-_BY = re.compile(r"(?:[,()\d.]|\b[A-ZÀ-Þ][a-zà-ÿ]{1,24}+(?<!ed)) ?\b([Bb]y)(?= [A-ZÀ-Þ]| van )")
+_PLACE = r"[A-ZÀ-Þ][A-ZÀ-Þ .,'-]{2,60}"
+# Credits that need no cue, each under a piece of text without which it cannot match.
+_WHOLE_CREDITS = {
+    "/": re.compile(
+        rf"\b{_AGENCY}(?: [A-Z]\w{{2,9}})? ?/ ?{_NAME}(?:(?:/|[a-z]{{2,3}} ) ?{_NAME}){{0,3}}"
+        rf"|\b{_NAME}/ ?(?:{_AGENCY}\b|The {_NAME})"
+        rf"|(?<=\. ){_NAME}/ ?{_NAME}(?:via {_NAME})?\.?$"
+        rf"|\((?:{_NAME}/[^()]{{1,90}}\)\.?$|[^()/]{{0,60}}/[^()]{{0,60}}\b{_AGENCY}\b[^()]*+\))"
+        r"|\bhttps?://\S+",
+        re.M,
+    ),
+    " via ": re.compile(rf"\b{_NAME}via {_AGENCY}\b"),
+    " for the ": re.compile(rf"(?:(?<=\. )|\(){_NAME}for The {_NAME}(?=\)|\.?$)"),
+    "photo": re.compile(
+        rf"(?:(?<=\. )|\(){_NAME}(?:[Pp]hoto(?:graph)?|, [Pp]hotographer)(?=\)|\.?$)", re.M
+    ),
+    # "Portrait of Ann Lee, by Tom Roe" and "Ann Lee by Tom Roe", but not "flanked by Tom Roe".
+    "by ": re.compile(
+        r"(?:[,()\d.]|\b[A-ZÀ-Þ][a-zà-ÿ]{1,24}+(?<!ed)) ?\b(?P<cue>[Bb]y)(?= [A-ZÀ-Þ]| van )"
+    ),
+    # Datelines: "LOS ANGELES, CA - MAY 02:" and "WASHINGTON (AP)".
+    ":": re.compile(rf"\A{_PLACE} [-–] [A-Z]{{3,9}} \d\d?:"),
+    "(": re.compile(rf"\A{_PLACE}(?:, [\w. ]{{2,20}})? \({_AGENCY}\)"),
+    "@": re.compile(r"(?<![\w.])[\w.]{0,64}+@\S+"),
+}
 # "D-Ohio", "(R-N.C.)"
 _PARTY = re.compile(
-    r"(?<=[ (])[DRI]-(?![LRDG]\b)[A-Z][A-Za-z.]{1,14}(?: [A-Z][a-z]{2,9})?(?=[,)]|$)"
+    r"[ (][DRI]-(?![LRDG]\b)[A-Z][A-Za-z.]{1,14}(?: [A-Z][a-z]{2,9})?(?:\)|(?=,)|$)"
 )
 _FILE_SUFFIX = re.compile(r"\.(?:jpe?g|png|tiff?|heic|webp|gif|bmp|dng|cr[23]|nef|arw)$", re.I)
-_COUNTER = re.compile(
-    r"(?<![^\W\d])(?:img|dsc[nf]?|dcim|pxl|pict|scan|copy|edit|final)(?![a-z])", re.I
-)
-_LONGEST_CREDIT = 12
+_COUNTER = re.compile(r"(?<![a-z])(?:img|dsc[nf]?|dcim|pxl|pict|scan|copy|edit)(?![a-z])", re.I)
 
 
 def blank_credits(text: str) -> str:
     """The text at the same length, with line breaks in place of what names nobody."""
     if _FILE_SUFFIX.search(text) or ("_" in text and " " not in text):
         text = _file_name_as_words(text)
-    spans = [match.span() for match in _SELF_CONTAINED.finditer(text)]
-    spans += [(cue.start(), _credit_end(text, cue.end())) for cue in _CUE.finditer(text)]
-    spans += [(by.start(1), _credit_end(text, by.end())) for by in _BY.finditer(text)]
-    blanks = [(start, end, "\n") for start, end in spans]
+    blanks = [(start, end, "\n") for start, end in _credits(text)]
     return overwrite(text, blanks + [(*tag.span(), " ") for tag in _PARTY.finditer(text)])
 
 
-def overwrite(text: str, spans: list[tuple[int, int, str]]) -> str:
-    """Fill each span with its character, so that offsets into the text still hold."""
-    if not spans:
-        return text
-    characters = list(text)
-    for start, end, filler in spans:
-        characters[start:end] = filler * (end - start)
-    return "".join(characters)
+def _credits(text: str) -> Iterator[tuple[int, int]]:
+    folded = fold_in_place(text)
+    for cue in _CUE.finditer(folded):
+        before = " " + folded[max(cue.start() - 6, 0) : cue.start()]
+        if not (cue["label"] and before.endswith(_SUBJECT_LABEL)):
+            yield cue.start(), _credit_end(text, cue.end())
+    for needed, pattern in _WHOLE_CREDITS.items():
+        for match in pattern.finditer(text) if needed in folded else ():
+            if match.lastgroup == "cue":
+                yield match.start("cue"), _credit_end(text, match.end())
+            else:
+                yield match.span()
 
 
 def _file_name_as_words(text: str) -> str:
@@ -91,10 +109,10 @@ def _credit_end(text: str, position: int) -> int:
         match = _CREDIT_WORD.match(text, position)
         if not match:
             break
-        word, key = match[1] or "/", (match[1] or "").lower()
-        if key in ("of", "shows", "showing") or (
-            cased and word.islower() and key not in _CREDIT_GLUE
-        ):
+        word = match[1] or ""
+        key = word.lower()
+        prose = cased and word.islower() and key not in _CREDIT_GLUE
+        if prose or key in ("of", "shows", "showing"):
             break
         position = match.end()
         if match[2] and len(word) > 1 and key not in grammar.ABBREVIATIONS:

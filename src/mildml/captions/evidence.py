@@ -85,10 +85,10 @@ def _judge_by_words(core: list[Token], personal: bool, context: Context) -> floa
     subject = context.opens or context.company or context.before.owner
     team = context.before.key in ("for", "against", "versus", "vs")
     city = (last.region or last.town) and not last.usual_surname
-    if not first.usual_given and not core[0].initial:
-        # "Hertha Berlin", "against Aston Villa"
-        if (city and not (subject and last.name)) or (team and (last.common or not personal)):
-            return 0 if last.region or team or not first.given else DOUBTFUL
+    # "Hertha Berlin", "against Aston Villa"
+    club = (city and not (subject and last.name)) or (team and (last.common or not personal))
+    if club and not first.usual_given and not core[0].initial:
+        return 0 if last.region or team or not first.given else DOUBTFUL
     if personal:
         if first.common and last.common:
             return FAIR if first.usual_given and last.usual_surname else DOUBTFUL

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mildml.captions.casing import restore_capitals
-from mildml.captions.credits import blank_credits, overwrite
+from mildml.captions.credits import blank_credits
 from mildml.captions.evidence import spot_people
 from mildml.captions.joining import Mention, complete_names, group_mentions, spell
 from mildml.captions.markers import Marker, find_markers
 from mildml.captions.positions import place_people
 from mildml.captions.runs import Phrase
-from mildml.captions.text import plain_text
+from mildml.captions.text import overwrite, plain_text
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token, guess_language, tokenize
 
 

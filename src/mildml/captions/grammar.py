@@ -1,6 +1,6 @@
 """The closed classes of words in English, German, French and Spanish, folded like the tables."""
 
-from mildml.captions.sources import fold
+from mildml.captions.text import fold
 
 
 def _set(words: str) -> frozenset[str]:
@@ -19,8 +19,8 @@ DETERMINERS = _by_language(
 )
 # What follows these is a place or an occasion, as a rule.
 LOCATIVES = _by_language(
-    en="""in at on upon near outside inside into across through throughout along over under above off
-    aboard around towards toward during via within onto""",
+    en="""in at on upon near outside inside into across through throughout along over under above
+    off aboard around towards toward during via within onto""",
     de="in bei nach aus auf an nahe über unter um während",
     fr="à en dans sur sous près vers pendant lors",
     es="en desde hacia cerca durante sobre hasta",

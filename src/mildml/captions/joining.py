@@ -1,7 +1,6 @@
 """Mentions to people: later mentions, shared surnames, and names written surname first."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from mildml.captions import grammar
 from mildml.captions.casing import usual_case
@@ -36,13 +35,15 @@ def complete_names(tokens: list[Token], phrases: list[Phrase], language: str) ->
         else:
             completed.append(phrase)
     sharing = None
-    for right, left in pairwise(reversed(completed)):
+    for n in reversed(range(len(completed) - 1)):
+        left, right = completed[n : n + 2]
         link = link_between(tokens, left, right, language)
         if link == "and":
             sharing = _family_name(right)
         if link in ("and", ",") and sharing and _lacks_surname(left):
-            left.words = [*left.words, *sharing]
-            left.certainty = min(right.certainty, LIKELY)
+            completed[n] = replace(
+                left, words=[*left.words, *sharing], certainty=min(right.certainty, LIKELY)
+            )
         else:
             sharing = None
     for phrase in completed:

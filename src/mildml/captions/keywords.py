@@ -8,7 +8,7 @@ from mildml.captions.evidence import DOUBTFUL, FAIR, LIKELY
 from mildml.captions.finder import find_names
 from mildml.captions.joining import Mention
 from mildml.captions.lexicon import look_up
-from mildml.captions.sources import fold
+from mildml.captions.text import fold
 
 _LONGEST_NAME = 100
 

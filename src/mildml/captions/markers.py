@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from mildml.captions.sources import fold
+from mildml.captions.text import fold_in_place
 
 _ORDINALS = {
     word: number
@@ -126,7 +126,7 @@ class Marker:
 
 
 def find_markers(text: str, language: str) -> list[Marker]:
-    folded = text.lower() if text.isascii() else "".join((fold(c) or c)[0] for c in text)
+    folded = fold_in_place(text)
     markers: list[Marker] = []
     for match in _PHRASE.finditer(folded):
         kind = match.lastgroup or ""

@@ -79,7 +79,7 @@ def _load(model: str) -> Any:
             f"A caption model needs {error.name}. Install it with: pip install 'mildml[ner]'"
         ) from error
 
-    def fetch(**options: bool) -> tuple[Any, Any]:
+    def fetch(**options: Any) -> tuple[Any, Any]:
         options["trust_remote_code"] = False
         return (
             AutoModelForTokenClassification.from_pretrained(model, **options),

@@ -45,7 +45,9 @@ def place_people(
             continue
         if marker.side:
             from_left, count = marker.side
-            stated = replace(stated, **{"from_left" if from_left else "from_right": count})
+            stated = (
+                replace(stated, from_left=count) if from_left else replace(stated, from_right=count)
+            )
         elif "centre" in marker.phrases and "side" not in marker.phrases:
             stated = replace(stated, centre=True)
         # In "Ann, Mount Hood in the background" the marker is the mountain's.
@@ -126,7 +128,7 @@ class _Reader:
         return not any(map(self._breaks_apposition, self.tokens[start:end]))
 
     def _breaks_apposition(self, token: Token) -> bool:
-        if token.key in (".", ";", "\n") or token.key in grammar.COMPANY[self.language]:
+        if token.key in (".", ";", "\n", LIST_MARK) or token.key in grammar.COMPANY[self.language]:
             return True
         if token.key in ("and", "und", "et", "y", "his", "her", "as", "to"):
             return True
@@ -239,9 +241,9 @@ def _count_unnamed(item: list[Token]) -> int | None:
     if not item or len(item) > _LONGEST_ITEM:
         return 0
     # A name that was not recognised would shift everybody after it.
-    if all(t.capital and not (t.word.title or t.word.thing or t.word.region) for t in item):
-        if any(token.word.given for token in item) and not item[-1].word.town:
-            return 1
+    proper = all(t.capital and not (t.word.title or t.word.thing or t.word.region) for t in item)
+    if proper and any(token.word.given for token in item) and not item[-1].word.town:
+        return 1
     count = _COUNTS.get(item[0].key)
     if _UNNAMED.fullmatch(words):
         return count or (None if _SEVERAL.search(words) or _PLURAL.search(words) else 1)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mildml.captions import grammar
 from mildml.captions.lexicon import is_place_or_firm
 from mildml.captions.tokens import Token
 
 _MAX_WORDS = 7
+_NEVER_GIVEN = grammar.PARTICLES - {"al", "ben", "della"}
 _LETTERS_AFTER = re.compile(r"[A-Z]{2,4}")
 _CLOSING = {'"': '"', "“": "”", "„": "“", "'": "'", "‘": "’", "«": "»", "(": ")"}
 
@@ -24,16 +25,15 @@ class Phrase:
     nickname: str = ""
     titled: bool = False
     certainty: float = 0.0
+    core: list[Token] = field(init=False)  # the words without particles and suffixes
 
-    @property
-    def core(self) -> list[Token]:
-        """The words without particles and suffixes."""
+    def __post_init__(self) -> None:
         inner = [word for word in self.words[1:-1] if word.key not in grammar.PARTICLES]
-        core = [*self.words[:1], *inner, *self.words[1:][-1:]]
+        self.core = core = [*self.words[:1], *inner, *self.words[1:][-1:]]
         if len(core) > 1 and core[-1].is_suffix:
             core.pop()
-        particle = core[0].key in grammar.PARTICLES and core[0].key not in ("al", "ben", "della")
-        return core[1:] if len(core) > 1 and particle else core
+        if len(core) > 1 and core[0].key in _NEVER_GIVEN:
+            del core[0]
 
 
 def find_phrases(tokens: list[Token], language: str) -> Iterator[Phrase]:

@@ -6,22 +6,15 @@ Gathering takes seconds, so `tables` keeps the result. Every table is a sorted l
 import json
 import pkgutil
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module, resources
 from typing import Any
 
+from mildml.captions.text import fold
+
 PACKAGES = ("faker", "mimesis", "simplemma", "zxcvbn")
 _LANGUAGES = ("en", "de", "fr", "es")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _TOWN_FIELDS = "cities|city_names|towns|places|municipalities|counties|departments"
-
-
-def fold(text: str) -> str:
-    """The form that tables hold: people drop accents and capitals freely."""
-    if text.isascii():
-        return text.lower()
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold())).replace("’", "'")
 
 
 def gather(group: str) -> dict[str, list[str]]:

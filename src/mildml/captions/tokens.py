@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from mildml.captions import grammar
 from mildml.captions.lexicon import Word, look_up
-from mildml.captions.sources import fold
+from mildml.captions.text import fold
 
 # Stand-ins for text that has been read already. `plain_text` leaves no such character.
 POSITION_MARK, LIST_MARK = "\x01", "\x02"
@@ -60,13 +61,12 @@ def guess_language(text: str) -> str:
     votes = dict.fromkeys(grammar.FUNCTION_WORDS, 0.0)
     votes["en"] = 0.9
     for word in words:
-        key = fold(word)
+        key, english, _ = _read_word(word, "en")
         speakers = ["fr"] if word == "à" else grammar.LANGUAGES_OF.get(key, [])
         weak = key in grammar.PARTICLES or (len(word) == 1 and word.isupper())
         for language in speakers:
             votes[language] += 0.5 if weak and word != "y" else 1
         if not speakers and len(key) > 3:
-            english = look_up(key, "en")
             if english.common:
                 votes["en"] += 0.5 * english.frequent
             elif word.islower() and english.unknown:
@@ -122,18 +122,20 @@ def _is_genitive(spelling: str) -> bool:
 
 
 def _word(text: str, start: int, end: int, language: str) -> Token:
-    spelling = text[start:end]
+    key, word, capital = _read_word(text[start:end], language)
+    if word is not NOTHING and text.startswith(".", end):
+        if key in grammar.SHORT_MONTHS and _DAY.match(text, end):
+            word, end = Word(common=True, calendar=True), end + 1
+        elif key in grammar.ABBREVIATIONS or text.startswith(",", end + 1):
+            end += 1
+    initial = capital and len(key) == 1 and not word.function
+    return Token(text[start:end], start, end, key, Word() if initial else word, capital, initial)
+
+
+@lru_cache(maxsize=2**16)
+def _read_word(spelling: str, language: str) -> tuple[str, Word, bool]:
     key = fold(spelling).replace("‐", "-").replace("‑", "-")
-    if any(map(str.isdigit, key)):
-        return Token(spelling, start, end, key)
-    word = look_up(key, language)
-    if key in grammar.SHORT_MONTHS and _DAY.match(text, end):
-        word, end = Word(common=True, calendar=True), end + 1
-    elif text.startswith(".", end) and (
-        key in grammar.ABBREVIATIONS or text.startswith(",", end + 1)
-    ):
-        end += 1
-    elif len(key) == 1 and spelling.isupper() and not word.function:
-        return Token(spelling, start, end, key, Word(), capital=True, initial=True)
+    if not key or any(map(str.isdigit, key)):
+        return key or spelling, NOTHING, False
     capital = spelling[0].isupper() or bool(_CAPITAL_AFTER_PARTICLE.match(spelling))
-    return Token(text[start:end], start, end, key, word, capital)
+    return key, look_up(key, language), capital
