@@ -54,7 +54,7 @@ def require_negative_pair(negative_pairs: float) -> None:
 def pair_factors(
     positive_pairs: float, shared_weight: float, negative_pairs: float, balanced: bool
 ) -> tuple[float, float]:
-    """The factor on the positive pairs' weights, whose sum is given, and a negative pair's weight."""
+    """The factor on positive pairs, whose weights sum to ``shared_weight``, and on negatives."""
     total = positive_pairs + negative_pairs
     positive, negative = (1, 1) if balanced else (positive_pairs / total, negative_pairs / total)
     return positive / (shared_weight or 1), negative / (negative_pairs or 1)

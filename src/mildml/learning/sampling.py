@@ -70,7 +70,7 @@ def sample_negative_pairs(bags: Bags, n_pairs: int, random_state: Any = None) ->
 
 
 def closest_faces(Z: Floats, bags: Bags, pairs: Indices) -> tuple[Indices, Floats]:
-    """For each of n pairs of bags, its two closest rows of Z (n by 2) and their squared distance."""
+    """For each pair of bags, its two closest rows of Z and their squared distance."""
     Z, pairs = np.require(Z, requirements="CW"), np.ascontiguousarray(pairs, np.intp)
     faces, distances = np.empty_like(pairs), np.empty(len(pairs), Z.dtype)
 
