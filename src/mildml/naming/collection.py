@@ -11,7 +11,7 @@ from mildml.naming.people_faces import Matches, match_mentions
 from mildml.naming.people_groups import Portraits, group_mentions
 from mildml.naming.people_known import KnownPeople, roster_persons
 from mildml.naming.people_mentions import Mentions
-from mildml.naming.people_names import Persons, name_persons
+from mildml.naming.people_names import Persons, name_persons, unproven_namesakes
 from mildml.naming.people_verdicts import Verdicts
 from mildml.naming.records import Collection, KnownPerson, Listed, Naming
 from mildml.naming.unknown import group_unknown
@@ -33,6 +33,7 @@ def name_collection(collection: Collection) -> Naming:
     faces = likeness.prepare(collection.vectors)
     clear = likeness.is_clear(collection.boxes, collection.detector_scores)
     persons = _find_persons(collection, known, mentions, matches, faces, clear, likeness)
+    persons.doubtful[unproven_namesakes(mentions.all, persons.of_mention, known)] = True
 
     verdicts = Verdicts(collection, known, mentions, matches, persons)
     verdicts.suggest_repeats(faces, clear, likeness)
@@ -65,7 +66,7 @@ def _likeness(collection: Collection, mentions: Mentions, matches: Matches) -> L
     name = np.full(len(matches.mention), -1)
     own = [mentions.all[index].label for index in matches.mention[named].tolist()]
     name[named] = [labels.setdefault(label, len(labels)) for label in own]
-    return measure_likeness(collection.vectors, name, collection.detector_scores)
+    return measure_likeness(collection.vectors, name, collection.boxes, collection.detector_scores)
 
 
 def _find_persons(

@@ -19,13 +19,14 @@ Vectors = NDArray[np.float32]
 
 COPY_COSINE = 0.93  # closer faces are one picture saved twice, or as good as
 STRANGER_TAIL, OWN_TAIL = 40, 4  # degrees of freedom of the two Student distributions
-OWN_SPREAD = 1.25  # in spreads of strangers
+# One person's cosines spread this much more than strangers', or by this share of their level.
+OWN_SPREAD, OWN_SHARE = 1.25, 0.2
 SAMPLED_PAIRS = 20_000
 MANY_NAMES = 100
 # What is assumed of a collection too small to tell, and how many faces that is worth.
 USUAL_SPREAD, USUAL_OWN, USUAL_WORTH = 0.12, 0.55, 3
 # Tiny, blurred and half hidden faces resemble each other, whoever they are.
-SMALLEST_CLEAR_FACE = 32
+CLEAR_SIZE, CLEAR_SHARE_OF_USUAL_SIZE = 32, 0.6  # either is enough
 CLEAR_SHARE_OF_USUAL_SCORE = 0.94
 
 
@@ -62,15 +63,16 @@ class Likeness:
     """The collection's own scale of cosines. About `centre`, strangers are at 0."""
 
     centre: list[float]
-    spread: float  # of strangers' cosines
+    spread: float  # of strangers' cosines, stretched
     own: float  # the usual cosine of two faces of one person
-    clear_score: float  # the least detector score of a clear face
+    clear_size: float  # the least of a clear face, in pixels
+    clear_score: float  # and its least detector score
 
     def prepare(self, vectors: Vectors) -> Vectors:
         return _centred(vectors, np.array(self.centre, np.float32))
 
     def is_clear(self, boxes: Floats, detector_scores: Floats) -> Flags:
-        large = boxes[:, 2:].max(axis=1) >= SMALLEST_CLEAR_FACE
+        large = boxes[:, 2:].max(axis=1) >= self.clear_size
         return np.asarray(large & (detector_scores >= self.clear_score))
 
     def log_ratio(
@@ -83,9 +85,11 @@ class Likeness:
         shortest = np.sqrt(self.own)
         lengths = np.maximum(length, shortest) * np.maximum(other_length, shortest)
         expected = np.minimum(self.own / lengths, (1 + self.own) / 2)
+        seen, expected = _stretched(cosine), _stretched(expected)
+        own_spread = max(OWN_SPREAD * self.spread, OWN_SHARE * float(_stretched(self.own)))
         # Each density is held flat beyond its peak, so that the ratio never falls.
-        own = _log_student(np.maximum(expected - cosine, 0), OWN_SPREAD * self.spread, OWN_TAIL)
-        return own - _log_student(np.maximum(cosine, 0), self.spread, STRANGER_TAIL)
+        own = _log_student(np.maximum(expected - seen, 0), own_spread, OWN_TAIL)
+        return own - _log_student(np.maximum(seen, 0), self.spread, STRANGER_TAIL)
 
     def compare(self, sets: FaceSets, first: Indices, second: Indices) -> Floats:
         """`log_ratio` for pairs of sets."""
@@ -93,10 +97,12 @@ class Likeness:
         return self.log_ratio(cosine, sets.length[first], sets.length[second])
 
 
-def measure_likeness(vectors: Vectors, name_of_face: Indices, detector_scores: Floats) -> Likeness:
+def measure_likeness(
+    vectors: Vectors, name_of_face: Indices, boxes: Floats, detector_scores: Floats
+) -> Likeness:
     """Fit the scale. `name_of_face` is -1 unless the face very probably has that name."""
     if len(vectors) == 0:
-        return Likeness([0.0] * vectors.shape[1], USUAL_SPREAD, USUAL_OWN, 0.0)
+        return Likeness([0.0] * vectors.shape[1], USUAL_SPREAD, USUAL_OWN, 0.0, 0.0)
     random = np.random.default_rng(0)
     first, second, reliable = _strangers(name_of_face, random)
     centre = _centre(vectors, first, second)
@@ -108,7 +114,7 @@ def measure_likeness(vectors: Vectors, name_of_face: Indices, detector_scores: F
 
     spread = USUAL_SPREAD
     if len(first):
-        quantiles = np.quantile(centred_cosines(first, second), [0.025, 0.5, 0.995])
+        quantiles = np.quantile(_stretched(centred_cosines(first, second)), [0.025, 0.5, 0.995])
         # Pairs that are not surely strangers hide one person's faces in their upper tail.
         below, above = np.diff(quantiles) / [1.96, 2.58]
         seen = len(np.unique(first))
@@ -121,8 +127,11 @@ def measure_likeness(vectors: Vectors, name_of_face: Indices, detector_scores: F
     own = centred_cosines(named[shared], named[shared + 1])
     own = own[own < COPY_COSINE] if 2 * np.count_nonzero(own < COPY_COSINE) > len(own) else own
     usual = _blend(np.quantile(own, 0.6), len(own), USUAL_OWN) if len(own) else USUAL_OWN
+    clear_size = min(CLEAR_SIZE, CLEAR_SHARE_OF_USUAL_SIZE * float(np.median(boxes[:, 2:])))
     clear_score = CLEAR_SHARE_OF_USUAL_SCORE * float(np.median(detector_scores))
-    return Likeness(centre.tolist(), spread, float(np.clip(usual, 0.05, 1)), clear_score)
+    return Likeness(
+        centre.tolist(), spread, float(np.clip(usual, 0.05, 1)), clear_size, clear_score
+    )
 
 
 def _strangers(name_of_face: Indices, random: np.random.Generator) -> tuple[Indices, Indices, bool]:
@@ -136,7 +145,7 @@ def _strangers(name_of_face: Indices, random: np.random.Generator) -> tuple[Indi
         size = min(SAMPLED_PAIRS, len(named) ** 2)
         first, second = random.choice(named, (2, size), p=shares)
         apart = name_of_face[first] != name_of_face[second]
-    if names < MANY_NAMES and len(named) < len(name_of_face) / 4 or names <= 1:
+    if (names < MANY_NAMES and len(named) < len(name_of_face) / 4) or names <= 1:
         size = min(SAMPLED_PAIRS, len(name_of_face) ** 2)
         first, second = random.integers(len(name_of_face), size=(2, size))
         apart = (first != second) & (
@@ -158,7 +167,15 @@ def _centre(vectors: Vectors, first: Indices, second: Indices) -> Vectors:
 
 
 def _centred(vectors: Vectors, centre: Vectors) -> Vectors:
-    return unit_length(vectors - centre)
+    """Zero vectors say nothing about their faces, so they must not come to resemble each other."""
+    faces = unit_length(vectors - centre)
+    faces[~vectors.any(axis=1)] = 0
+    return faces
+
+
+def _stretched(cosine: Floats | float) -> Floats:
+    """Fisher's transform, under which cosines are about normal however few the dimensions."""
+    return np.asarray(np.arctanh(np.clip(cosine, -0.999, 0.999)))
 
 
 def _blend(measured: float, count: int, usual: float) -> float:

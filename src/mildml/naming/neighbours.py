@@ -30,7 +30,9 @@ def nearest(
     rows = np.ascontiguousarray(vectors, dtype=np.float32)
     asked = np.ascontiguousarray(queries, dtype=np.float32)
     k = min(k, len(rows))
-    if len(rows) * len(asked) <= MOST_EXACT_PAIRS or min(len(rows), len(asked)) < FEWEST_INDEXED:
+    small = len(rows) * len(asked) <= MOST_EXACT_PAIRS
+    # Without columns, faiss would divide by zero and end the process.
+    if small or min(len(rows), len(asked)) < FEWEST_INDEXED or rows.size == 0:
         return _exact(rows, asked, k)
     return _approximate(rows, asked, k)
 

@@ -217,7 +217,8 @@ def _guess_bare(
     for _ in range(3):
         chances = odds * ratio / (1 + (odds * ratio).sum(axis=1, keepdims=True))
         # What the word means in the other photos is the prior for this one.
-        votes = chances * weights[:, None]
+        favourite = chances == chances.max(axis=1, keepdims=True)
+        votes = favourite * (chances.sum(axis=1) * weights)[:, None] * (chances > 0.5)
         times = np.bincount(meaning.ravel(), votes.ravel())[meaning] - votes
         nobody = weights - votes.sum(axis=1)
         odds = (first_odds + times) / (1 + np.bincount(word, nobody)[word] - nobody)[:, None]

@@ -27,6 +27,7 @@ class Mention:
     weight: float = 1.0
     settled: str | None = None  # the person, by an earlier naming or the roster's dates
     answered: str | None = None  # the person, by the user's word on a face
+    dated: bool = False  # the date tells which of the roster's namesakes this is
 
 
 class Mentions:
@@ -66,9 +67,9 @@ class Mentions:
         spelling, entry = self._look_up(listed.name, photo)
         settled = self._known.current(listed.person) if listed.person else entry
         label = self._label(spelling)
-        return self._add(
-            Mention(photo, listed.name, label, spelling, listed.position, listed.weight, settled)
-        )
+        mention = Mention(photo, listed.name, label, spelling, listed.position, listed.weight)
+        mention.settled, mention.dated = settled, entry is not None
+        return self._add(mention)
 
     def _look_up(self, name: str, photo: int) -> tuple[str, str | None]:
         """The roster's spelling of a name, and the entry if the date picks one of several."""
@@ -127,7 +128,8 @@ class Mentions:
     def _add_unlisted(self, face: int, name: str) -> int:
         photo = self._photo_of_face[face]
         spelling, entry = self._look_up(name, photo)
-        return self._add(Mention(photo, None, self._label(spelling), spelling, settled=entry))
+        label = self._label(spelling)
+        return self._add(Mention(photo, None, label, spelling, settled=entry, dated=bool(entry)))
 
     def _tie_answers(self) -> None:
         answers = self._collection.answers

@@ -8,10 +8,10 @@ import numpy as np
 
 from mildml.naming.likeness import FaceSets, Likeness
 from mildml.naming.pairs import Flags
-from mildml.naming.people_groups import Groups, Portraits
+from mildml.naming.people_groups import ODDS, Groups, Portraits
 from mildml.naming.people_known import KnownPeople, free_name, without_number
 from mildml.naming.people_mentions import Mention
-from mildml.naming.spellings import kinship_of, read_spelling
+from mildml.naming.spellings import Kinship, kinship_of, read_spelling, related_spellings
 
 MATCH_LOG_RATIO = 4.0
 CLEAR_LEAD = 3.0  # in log ratio, of one person over the other
@@ -64,15 +64,20 @@ def name_persons(
     members: dict[int, list[int]] = defaultdict(list)
     for index, group in enumerate(groups.of_mention.tolist()):
         members[group].append(index)
-    names = _automatic_names(mentions, members, portraits, known)
     given = [mention.answered or mention.settled for mention in mentions]
     anchored = {
         group: _AnchoredGroup(mentions, members[group], portraits, likeness)
         for group in np.unique(groups.of_mention[[bool(name) for name in given]]).tolist()
     }
+    names = _automatic_names(
+        mentions,
+        {g: own for g, own in members.items() if not (g in anchored and anchored[g].is_settled)},
+        portraits,
+        known,
+    )
     holder = {name: group for group, name in names.items()}
     for group, anchors in anchored.items():
-        name = anchors.usual_person(names[group], refused)
+        name = anchors.usual_person(names.get(group, ""), refused)
         other = holder.get(name, group)
         if anchors.is_settled or without_number(name) != without_number(names[group]):
             names[group] = name
@@ -86,13 +91,37 @@ def name_persons(
     proposals = [(names[group], names[into], chance) for group, into, chance in groups.proposals]
     for group, anchors in anchored.items():
         anchors.share_out(names[group], persons, doubtful)
-    for index, mention in enumerate(mentions):
-        if name := given[index] or "":
-            persons[index], doubtful[index] = name, False
-        elif groups.of_mention[index] not in anchored and known.is_shared(mention.spelling):
-            doubtful[index] = True
-    distinct = [proposal for proposal in proposals if proposal[0] != proposal[1]]
-    return Persons(persons, doubtful, sorted(distinct, key=lambda entry: (-entry[2], entry[:2])))
+    for index, person in enumerate(given):
+        if person:
+            persons[index], doubtful[index] = person, False
+    proposals += _propose_entries(set(persons), known)
+    best = {(one, into): chance for one, into, chance in sorted(proposals) if one != into}
+    ranked = sorted(((*pair, chance) for pair, chance in best.items()), key=lambda p: -p[2])
+    return Persons(persons, doubtful, ranked)
+
+
+def unproven_namesakes(mentions: list[Mention], persons: list[str], known: KnownPeople) -> Flags:
+    """The mentions of a name that the roster has twice, where no date or answer says whose."""
+    if not known.roster:
+        return np.zeros(len(mentions), bool)
+    both = list(zip(mentions, persons, strict=True))
+    proven = {person for mention, person in both if mention.dated or mention.answered}
+    return np.array([known.is_shared(m.spelling) and p not in proven for m, p in both], bool)
+
+
+def _propose_entries(persons: set[str], known: KnownPeople) -> list[tuple[str, str, float]]:
+    """A roster's fuller spelling has no faces to agree with, so it is only ever proposed."""
+    unused = [entry for entry in known.roster if known.current(entry) not in persons]
+    if not unused:
+        return []
+    names = unused + sorted(persons - known.roster.keys())
+    links = [
+        (names[max(pair)], names[min(pair)])
+        for *pair, kinship in related_spellings([without_number(name) for name in names])
+        if kinship == Kinship.FULLER and min(pair) < len(unused) <= max(pair)
+    ]
+    rivals, odds = Counter(person for person, _ in links), ODDS[Kinship.FULLER]
+    return [(person, entry, odds / (1 + odds * rivals[person])) for person, entry in links]
 
 
 def _automatic_names(
@@ -100,7 +129,7 @@ def _automatic_names(
 ) -> dict[int, str]:
     weights = portraits.weights.tolist()
     names: dict[int, str] = {}
-    taken: set[str] = set()
+    taken = {mention.settled for mention in mentions if mention.dated}
     for group in sorted(members, key=lambda group: -sum(weights[i] for i in members[group])):
         indices = members[group]
         name = mentions[indices[0]].spelling

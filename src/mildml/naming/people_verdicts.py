@@ -13,14 +13,15 @@ from mildml.naming.people_mentions import Mentions
 from mildml.naming.people_names import Persons
 from mildml.naming.people_namesakes import best_of_each
 from mildml.naming.records import Collection
-from mildml.naming.suggestions import find_repeats, recognise
+from mildml.naming.suggestions import MOST_CONFIDENCE, find_repeats, recognise
 
 MOST_CANDIDATES = 5
 LEAST_CANDIDATE = 0.005
-WORTH_SUGGESTING = 0.5
-SURE_OF_REPEATED = 0.97
+LIKELY = 0.5
+WORTH_SUGGESTING = 0.6
+WORTH_A_SECOND_LOOK = 0.85
+SURE_OF_REPEATED = 0.985
 DOUBTFUL_CONFIDENCE = 0.6  # the name is right, but it may be a namesake's
-UNCLEAR_WEIGHT = 0.3
 
 
 class Verdicts:
@@ -61,7 +62,7 @@ class Verdicts:
         return np.flatnonzero([person is None for person in self.person])
 
     def suggest_repeats(self, faces: Vectors, clear: Flags, likeness: Likeness) -> None:
-        """Where a photo shows one person twice, one face has the name and the other is suggested."""
+        """Where a photo shows a person twice, one face has the name and the other is suggested."""
         matches = self._matches
         best = best_of_each(matches.pair_mention, matches.pair_probability)
         best = best[matches.pair_probability[best] > 0.1]
@@ -84,37 +85,43 @@ class Verdicts:
             total = min(total + sum(self._chances[f].get(person, 0) * p for f, p in others), 1.0)
             if self.person[original] is None:
                 free = original not in self._collection.answers and self._allows(original, person)
-                if not free or total < WORTH_SUGGESTING or self._is_shown(original, person):
+                if not free or total < LIKELY or self._is_shown(original, person):
                     continue
                 self._give(original, person, index, total, "suggested")
             if self.status[original] == "suggested" and not self._persons.doubtful[index]:
                 self.confidence[original] = self._chances[original][person] = total
-                if total >= SURE_OF_REPEATED * max((p for _, p in others), default=2):
+                if others and total >= SURE_OF_REPEATED:
                     self.status[original] = "named"
             for other, chance in others:
-                self._give(other, person, None, chance * self.confidence[original], "suggested")
+                chance = min(chance * self.confidence[original], MOST_CONFIDENCE)
+                self._give(other, person, None, chance, "suggested")
 
     def suggest_known(
         self, faces: Vectors, clear: Flags, likeness: Likeness, rate: float | None
     ) -> float | None:
         """Suggest persons known from other photos. Returns the rate that `recognise` used."""
-        weights = np.where(clear, 1, UNCLEAR_WEIGHT) * self.confidence
-        weights[list(self._collection.answers)] = self.confidence[list(self._collection.answers)]
-        rows = np.flatnonzero(weights >= WORTH_SUGGESTING)
-        asked = self._open()
+        vouched = np.isin(
+            np.arange(len(clear)), [*self._mentions.answers, *self._mentions.imported]
+        )
+        rows = np.flatnonzero((clear | vouched) & (self.confidence >= LIKELY))
+        # A doubtful name is kept, but whom else the face resembles is worth showing beside it.
+        doubted = np.flatnonzero((self.confidence > 0) & (self.confidence < WORTH_A_SECOND_LOOK))
+        asked = np.append(self._open(), doubted)
         if len(rows) == 0 or len(asked) == 0:
             return rate
         numbers: dict[str | None, int] = {}
         sets = [numbers.setdefault(self.person[row], len(numbers)) for row in rows.tolist()]
         names = [str(name) for name in numbers]
-        gallery = gather(faces, rows, np.array(sets), weights[rows], len(names))
+        gallery = gather(faces, rows, np.array(sets), self.confidence[rows], len(names))
         open_faces: list[int] = asked.tolist()
 
         def allowed(row: int, number: int) -> bool:
             face, person = open_faces[row], names[number]
             return self._allows(face, person) and not self._is_shown(face, person)
 
-        found, rate = recognise(faces[asked], gallery, likeness, allowed, rate)
+        found, rate = recognise(
+            faces[asked], 1 - self.confidence[asked], gallery, likeness, allowed, rate
+        )
         for row, number, chance in sorted(found, key=lambda entry: -entry[2]):
             face, person = open_faces[row], names[number]
             index = self._mention_of(face, person)
@@ -127,7 +134,8 @@ class Verdicts:
             elif chance >= WORTH_SUGGESTING and self.person[face] is None:
                 self._give(face, person, None, chance, "suggested")
             else:
-                self._add_chance(face, person, chance)
+                # Short of the person already given, who stays the first candidate.
+                self._add_chance(face, person, min(chance, 0.99 * self.confidence[face] or 1))
         return rate
 
     def _follow_answers(self) -> None:
@@ -171,10 +179,11 @@ class Verdicts:
         """Set one candidate's probability. The others shrink if there is no room for it."""
         chances = self._chances[face]
         chances.pop(person, None)
-        others = sum(chances.values())
-        if others + chance > 1:
-            for other in chances:
-                chances[other] *= (1 - chance) / others
+        others = [other for other in chances if other != self.person[face]]
+        excess = sum(chances.values()) + chance - 1
+        if excess > 0 and others:
+            kept = max(1 - excess / sum(chances[other] for other in others), LEAST_CANDIDATE)
+            chances.update({other: kept * chances[other] for other in others})
         chances[person] = float(chance)
 
     def _open(self) -> Indices:

@@ -100,11 +100,12 @@ def _candidates(
                 by_words[before[0], after].append(index)
 
     for same in by_key.values():
-        if len(same) > 1:
-            yield from combinations(sorted(same, key=lambda i: len(spellings[i].words)), 2)
+        same.sort(key=lambda index: len(spellings[index].words))
+        for place in range(1, len(same)):
+            yield from ((earlier, same[place]) for earlier in same[: min(place, MOST_COMPARED)])
     for index, (words, _) in enumerate(spellings):
         for word in words:
-            for bare in single.get(word, ()):
+            for bare in single.get(word, ())[:MOST_COMPARED]:
                 yield bare, index
         if len(words) == 1:
             continue

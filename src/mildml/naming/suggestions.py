@@ -13,6 +13,7 @@ CANDIDATES = 4
 LEAST_CHANCE = 0.05
 # Someone seen n times turns up again in proportion to n less this, as most are seen only once.
 ONCE_ONLY = 0.6
+CAUTION = 0.5  # look-alikes are commoner than the bell curve of strangers says
 MOST_CONFIDENCE = 0.97
 REPEAT_ODDS = 0.002  # that two given faces of one photo are one person
 MOST_REPEATED_FACES = 200  # per photo
@@ -20,6 +21,7 @@ MOST_REPEATED_FACES = 200  # per photo
 
 def recognise(
     faces: Vectors,
+    unnamed: Floats,
     persons: FaceSets,
     likeness: Likeness,
     allowed: Callable[[int, int], bool],
@@ -27,20 +29,22 @@ def recognise(
 ) -> tuple[list[tuple[int, int, float]], float]:
     """Find (face, person, probability) for each person that a face may be.
 
-    `rate` is the odds that an unnamed face is a known person, per known face of theirs. Unless
-    given, it is learned from how many of these faces match someone, and returned.
+    `unnamed` is each face's chance of being nobody whom its caption names. `rate` is the odds
+    that an unnamed face is a known person, per known face of theirs. Unless given, it is learned
+    from how many of these faces match someone, and returned.
     """
     found, cosine = nearest(persons.direction, faces, CANDIDATES)
     seen = np.maximum(persons.weight - ONCE_ONLY, 0.1)
     ratio = likeness.log_ratio(np.maximum(cosine, -1).astype(float), persons.length[found])
     evidence = np.exp(np.minimum(ratio, 50)) * seen[found] * (found >= 0)
     if rate is None:
-        rate = _known_odds(evidence.sum(axis=1) / max(seen.sum(), 1)) / max(seen.sum(), 1)
-    odds = rate * evidence
+        total = max(seen.sum(), 1)
+        rate = _known_odds(evidence[unnamed == 1].sum(axis=1) / total) / total
+    odds = CAUTION * rate * evidence
     for face, place in np.argwhere(odds >= LEAST_CHANCE).tolist():
         odds[face, place] *= allowed(face, found[face, place])
     chances = odds / (1 + odds.sum(axis=1, keepdims=True))
-    chances *= np.minimum(persons.trust[found], MOST_CONFIDENCE)
+    chances *= np.minimum(persons.trust[found], MOST_CONFIDENCE) * unnamed[:, None]
     likely = chances >= LEAST_CHANCE
     columns = np.nonzero(likely)[0].tolist(), found[likely].tolist(), chances[likely].tolist()
     return list(zip(*columns, strict=True)), float(rate)
@@ -70,6 +74,6 @@ def find_repeats(
     ratio = likeness.log_ratio(cosines(faces, original, faces, other))
     odds = REPEAT_ODDS * np.exp(np.minimum(ratio, 50))
     kept = (odds > 1) & (original != other)
-    chances = np.minimum(odds / (1 + odds), MOST_CONFIDENCE)
+    chances = odds / (1 + odds)
     columns = original[kept].tolist(), other[kept].tolist(), chances[kept].tolist()
     return list(zip(*columns, strict=True))
