@@ -1,0 +1,109 @@
+"""A large project without the work of finding its faces, for timing what comes after that.
+
+Its photos are tiny real files, which `mildml name` sees as unchanged. Its vectors are drawn: a
+direction for each person, plus noise. Names recur as in news, and one person is in 5% of photos.
+"""
+
+import csv
+import hashlib
+import io
+from pathlib import Path
+
+import numpy as np
+from faker.providers.person.en_US import Provider
+from PIL import Image
+
+from mildml.archive.scan import scan_photos
+from mildml.geometry import Box
+from mildml.pipeline.catalogues import choose_catalogue, read_rows
+from mildml.pipeline.naming import name_everything
+from mildml.pipeline.reading import Reader
+from mildml.store import faces as stored_faces
+from mildml.store.photos import (
+    Caption,
+    Content,
+    StoredMention,
+    mark_read,
+    save_caption,
+    save_content,
+)
+from mildml.store.project import Project
+
+WIDTH, HEIGHT, DIMENSIONS = 480, 320, 128
+FACES_PER_PERSON, NOISE = 5, 0.85
+
+
+def make_project(folder, faces=100_000, seed=0):
+    """Write `folder`/photos, captions.csv and project, and return the project's folder."""
+    folder, random = Path(folder).resolve(), np.random.default_rng(seed)
+    sizes = random.choice([1, 2, 3, 4], faces, p=[0.5, 0.28, 0.14, 0.08])
+    sizes = sizes[np.cumsum(sizes) <= faces]
+    names = draw_names(random, faces // FACES_PER_PERSON)
+    pictured, listed = draw_photos(random, sizes, len(names))
+    paths = [f"{number // 1000:03}/{number:07}.jpg" for number in range(len(sizes))]
+    captions = [[names[person] for person in people] for people in listed]
+    write_files(folder, paths, captions)
+
+    looks = unit(random.standard_normal((len(names), DIMENSIONS), np.float32))
+    root, catalogue = folder / "photos", folder / "captions.csv"
+    scan = scan_photos(root)
+    with Project(folder / "project", create=True) as project:
+        chosen = choose_catalogue(project, root, catalogue, {})
+        rows = read_rows(root, scan, chosen).by_photo
+        reader = Reader(project, {}, rows, None, None, None, None, False)
+        with project.transaction():
+            project.remember(root=str(root), features="sface", catalogue=chosen)
+            for file, people, caption in zip(scan.photos, pictured, captions, strict=True):
+                digest = hashlib.sha256((root / file.path).read_bytes()).hexdigest()
+                stamp = file.path, file.size, file.modified, digest, digest
+                id = save_content(project, None, Content(*stamp, WIDTH, HEIGHT, "sface"))
+                mentions = tuple(map(StoredMention, caption))
+                save_caption(project, id, Caption("", mentions, None, None, ""))
+                mark_read(project, id, reader._sources(file), [])
+                add_faces(project, id, looks[people], random)
+        name_everything(project)
+    return folder / "project"
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def draw_names(random, count):
+    given, family = list(Provider.first_names), list(Provider.last_names)
+    numbers = random.choice(len(given) * len(family), count, replace=False).tolist()
+    return [f"{given[n % len(given)]} {family[n // len(given)]}" for n in numbers]
+
+
+def draw_photos(random, sizes, people):
+    """Who is in each photo, most prominent first, and whom its caption lists."""
+    fame = 1 / np.arange(1, people + 1) ** 0.8
+    drawn = random.choice(people, (len(sizes), 6), p=fame / fame.sum()).tolist()
+    pictured, listed = [], []
+    for size, cast in zip(sizes.tolist(), drawn, strict=True):
+        pictured.append(cast[:size])
+        named = [who for rank, who in enumerate(cast[:size]) if random.random() < 0.95 - 0.2 * rank]
+        named = list(dict.fromkeys(named + cast[size : size + random.poisson(0.5)]))
+        listed.append(random.permutation(named).tolist() if random.random() < 0.4 else named)
+    return pictured, listed
+
+
+def write_files(folder, paths, captions):
+    blank = io.BytesIO()
+    Image.new("L", (WIDTH, HEIGHT), 128).save(blank, "JPEG", optimize=True)
+    for path in paths:
+        file = folder / "photos" / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(blank.getvalue() + path.encode())  # so that no two are copies
+    with (folder / "captions.csv").open("w", encoding="utf-8", newline="") as table:
+        rows = zip(paths, map("; ".join, captions), strict=True)
+        csv.writer(table).writerows([("photo", "people"), *rows])
+
+
+def add_faces(project, photo_id, looks, random):
+    vectors = unit(looks + NOISE * unit(random.standard_normal(looks.shape, np.float32)))
+    for rank, slot in enumerate(random.permutation(len(looks))):
+        side = random.uniform(70, 110) - 8 * rank
+        box = Box((slot + 0.5) * WIDTH / len(looks) - side / 2, 60, side, side * 1.2)
+        id = stored_faces.add_face(project, photo_id, box)
+        stored_faces.describe_face(project, id, 0.92, np.zeros((5, 2)), vectors[rank])

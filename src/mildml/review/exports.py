@@ -1,0 +1,49 @@
+"""Export from the page: tables as downloads, and sidecars beside the photos."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from flask import Blueprint, Response, abort
+
+from mildml.pipeline.decisions_file import write_decisions
+from mildml.pipeline.exporting import export_regions
+from mildml.pipeline.tables import write_csv, write_json_lines
+from mildml.review import asked
+from mildml.review.shapes import Json
+
+routes = Blueprint("exports", __name__)
+_DOWNLOADS = {
+    "faces.csv": write_csv,
+    "faces.jsonl": write_json_lines,
+    "decisions.json": write_decisions,
+}
+_EXAMPLES = 5
+
+
+@routes.get("/download/<name>")
+def download(name: str) -> Response:
+    if name not in _DOWNLOADS:
+        abort(404, "There is no such export.")
+    with TemporaryDirectory(dir=asked.project().folder) as folder:
+        file = Path(folder, name)
+        _DOWNLOADS[name](asked.project(), file)
+        content = file.read_bytes()
+    headers = {"Content-Disposition": f"attachment; filename={name}"}
+    return Response(content, headers=headers, mimetype="application/octet-stream")
+
+
+@routes.post("/api/sidecars")
+def sidecars() -> Json:
+    """Says what would change, unless `write` is true."""
+    asked.review().wait(60)
+    export = export_regions(asked.project(), dry_run=not asked.flag("write"))
+    skipped = [f"{path}: {reason}" for path, reason in export.skipped.items()]
+    return {
+        "files": len(export.changes),
+        "added": sum(len(change.added) for change in export.changes),
+        "removed": sum(len(change.removed) for change in export.changes),
+        "unchanged": export.unchanged,
+        "skipped": len(skipped),
+        "conflicts": len(export.conflicts),
+        "examples": skipped[:_EXAMPLES] + export.conflicts[:_EXAMPLES],
+    }

@@ -1,0 +1,25 @@
+"""Images, by the id of a face or a photo and never by path."""
+
+from flask import Blueprint, Response, abort
+
+from mildml.pipeline.pictures import face_jpeg, photo_jpeg
+from mildml.review import asked
+
+routes = Blueprint("images", __name__)
+_SIDES = {"photo": 2048, "preview": 400}
+
+
+@routes.get(f"/face/<{asked.ID}:id>")
+def face(id: int) -> Response:
+    return _image(face_jpeg(asked.project(), id))
+
+
+@routes.get(f"/<any(photo, preview):size>/<{asked.ID}:id>")
+def photo(size: str, id: int) -> Response:
+    return _image(photo_jpeg(asked.project(), id, _SIDES[size]))
+
+
+def _image(jpeg: bytes | None) -> Response:
+    if jpeg is None:
+        abort(404, "The project has no such image.")
+    return Response(jpeg, mimetype="image/jpeg")

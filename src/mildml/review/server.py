@@ -1,0 +1,68 @@
+"""Serving the page on loopback, with one thread beside it that spreads the answers."""
+
+import errno
+import logging
+from pathlib import Path
+from threading import Thread
+from typing import Self
+
+from waitress.server import create_server
+
+from mildml.errors import MildMLError
+from mildml.pipeline.reviewing import Review
+from mildml.review.app import create_app
+from mildml.review.guard import MAX_REQUEST_BYTES, Keys
+from mildml.store.project import Project
+
+HOST = "127.0.0.1"
+_THREADS = 12  # a browser keeps six connections, and some of them wait for answers to spread
+
+
+class ReviewServer:
+    """Listens from the start; `serve` answers until Ctrl-C. Port 0 takes any free one."""
+
+    def __init__(self, folder: Path, port: int = 0) -> None:
+        with Project(folder) as project:
+            _ = project.root  # Refuses a project that no run has filled.
+            self._review = Review(project)
+        keys = Keys()
+        # A page of thumbnails always queues, which waitress would warn of.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        try:
+            self._server = create_server(
+                create_app(folder, self._review, keys),
+                host=HOST,
+                port=port,
+                threads=_THREADS,
+                max_request_body_size=MAX_REQUEST_BYTES,
+                # Waitress would spill large bodies, and so photos and names, to temporary files.
+                inbuf_overflow=2 * MAX_REQUEST_BYTES,
+                outbuf_overflow=1 << 40,
+                ident="mildml",
+            )
+        except OSError as error:
+            cause = (
+                "is in use" if error.errno == errno.EADDRINUSE else f"is closed ({error.strerror})"
+            )
+            raise MildMLError(
+                f"Port {port} {cause}. Choose another, or leave out --port."
+            ) from None
+        origin = f"http://{HOST}:{self._server.effective_port}"
+        self.address, self.launch_address = f"{origin}/{keys.token}/", f"{origin}/{keys.ticket}"
+        self._spreader = Thread(target=self._spread, args=[folder], daemon=True)
+
+    def __enter__(self) -> Self:
+        self._spreader.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.close()
+        self._review.stop()
+        self._spreader.join()
+
+    def serve(self) -> None:
+        self._server.run()
+
+    def _spread(self, folder: Path) -> None:
+        with Project(folder) as project:
+            self._review.keep_spreading(project)
