@@ -21,15 +21,16 @@ from mildml.experiments.trials import (
 Scores = Callable[[Method], NDArray[np.float64]]
 
 VERIFICATION, NAMING = ("average_precision", "roc_area"), ("accuracy",)
-COMPARABLE = 1.0  # points
+# The lead, in points, that a claim needs.
+COMPARABLE, BETTER = -1.0, 0.1
 
 
 class Claim(NamedTuple):
     text: str
     measures: tuple[str, ...]
     lead: Callable[[Scores], NDArray[np.float64]]  # per seed, in points
-    allowance: float = 0.0
-    premise: Callable[[Scores], NDArray[np.float64]] | None = None  # must be positive too
+    needed: float = BETTER
+    premise: Callable[[Scores], NDArray[np.float64]] | None = None  # must be BETTER too
 
 
 class Verdict(NamedTuple):
@@ -83,8 +84,8 @@ def judge(claim: Claim, results: Results, form: str) -> Verdict:
 
     leads = table(claim.lead)
     means = leads.mean(axis=1)
-    if claim.premise and (table(claim.premise).mean(axis=1) <= 0).any():
+    if claim.premise and (table(claim.premise).mean(axis=1) <= BETTER).any():
         return Verdict("moot", means.tolist())
-    if (means <= -claim.allowance).any():
+    if (means <= claim.needed).any():
         return Verdict("fails", means.tolist())
-    return Verdict("holds" if (leads > -claim.allowance).all() else "unclear", means.tolist())
+    return Verdict("holds" if (leads > claim.needed).all() else "unclear", means.tolist())

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mildml.experiments.claims import CLAIMS, COMPARABLE, judge
+from mildml.experiments.claims import BETTER, CLAIMS, COMPARABLE, judge
 from mildml.experiments.results import Results
 from mildml.experiments.trials import FORMS, L2, MEASURES, METHODS, PRINCIPAL_AXES, Method
 
@@ -36,9 +36,10 @@ def summary(results: Results) -> str:
             _table(["method", *MEASURES.values()], scores),
             _table(["claim", *FORMS], verdicts),
             "In brackets is MildML's lead in points: average precision and ROC area, or naming "
-            f"accuracy. Comparable and close mean less than {COMPARABLE:g} point behind. A claim "
-            "holds if it does on every split, fails if it does not on average, and is moot if "
-            "supervised LDML is no better than PCA.",
+            f"accuracy. Comparable and close mean less than {-COMPARABLE:g} point behind; any "
+            f"other claim needs a lead of {BETTER:g}. A claim holds if it does on every split, "
+            "fails if it does not on average, and is otherwise unclear. The claim about PCA is "
+            "measured from halfway between PCA and LDML, and is moot unless LDML beats PCA.",
         ]
     )
 

@@ -71,7 +71,7 @@ def sample_negative_pairs(bags: Bags, n_pairs: int, random_state: Any = None) ->
 
 def closest_faces(Z: Floats, bags: Bags, pairs: Indices) -> tuple[Indices, Floats]:
     """For each pair of bags, its two closest rows of Z and their squared distance."""
-    Z, pairs = np.require(Z, requirements="CW"), np.ascontiguousarray(pairs, np.intp)
+    Z, pairs = np.require(Z, requirements=["C", "W"]), np.ascontiguousarray(pairs, np.intp)
     faces, distances = np.empty_like(pairs), np.empty(len(pairs), Z.dtype)
 
     def select(part: slice) -> None:
@@ -183,7 +183,7 @@ def _sample(
 
     def draw(count: int) -> NDArray[np.int64]:
         source = np.repeat(np.arange(len(mass)), random.multinomial(count, mass / mass.sum()))
-        return first_pair[source] + random.integers(available[source])
+        return np.asarray(first_pair[source] + random.integers(available[source]))
 
     # A separate pilot sets the number of draws: stopping once there are enough would be a bias.
     draws = n_pairs

@@ -70,7 +70,7 @@ class TorchTiles:
 
     def _index_names(self, block: _Block) -> tuple[torch.Tensor, torch.Tensor]:
         """Each label's line, and the lines: a name's weight at the bags that list it."""
-        labels, line = block.names.unique(return_inverse=True)
+        labels, line = torch.unique(block.names, return_inverse=True)
         line_of_name = block.names.new_full(self._name_weights.shape, len(labels))
         line_of_name[labels] = torch.arange(len(labels), device=labels.device)
         lines = self._name_weights.new_zeros((len(labels) + 1, len(block.names)))

@@ -34,7 +34,7 @@ def weigh_pairs(values: Floats, sharing: Floats, terms: Floats) -> float:
             softplus, sigmoid = _softplus_and_sigmoid(excess if positive else -excess)
             run_loss += (weight if positive else negative_weight) * softplus
             run[pair] = (weight if positive else -negative_weight) * sigmoid
-        loss += run_loss
+        loss += float(run_loss)
     return loss
 
 

@@ -4,6 +4,8 @@ BLAS would copy both operands of every tile, and can be kept to one thread only 
 the whole process. This product copies nothing and adds in a fixed order.
 """
 
+# mypy: allow-untyped-calls
+
 from itertools import product
 from typing import Any
 
@@ -18,6 +20,7 @@ Floats = NDArray[np.floating[Any]]
 
 PATCH_ROWS = 8
 PATCH_COLUMNS = 32
+SKEW = 16  # spare columns, since rows a power of two apart evict each other from the cache
 _CACHE_LINE = 64
 
 
@@ -38,7 +41,7 @@ def multiply(A: Floats, B: Floats, C: Floats, add: bool) -> None:
     """``C = A @ B``, or ``C += A @ B``. C is whole patches; rows of B and C are contiguous."""
     for column in range(0, C.shape[1], PATCH_COLUMNS):
         for row in range(0, C.shape[0], PATCH_ROWS):
-            _multiply_patch(A, B, C, row, column, add)
+            _multiply_patch(A, B, C, row, column, add)  # type: ignore[call-arg]
 
 
 def _register_block(features: str) -> tuple[int, int]:

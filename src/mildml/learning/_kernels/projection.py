@@ -9,6 +9,7 @@ from mildml.bags.parse import Indices
 from mildml.learning._kernels.multiply import (
     PATCH_COLUMNS,
     PATCH_ROWS,
+    SKEW,
     Floats,
     aligned_zeros,
     multiply,
@@ -19,7 +20,6 @@ from mildml.learning._kernels.threads import run_in_order
 PADDING = -1
 _CHUNK_ROWS = 128
 _CHUNK_COLUMNS = 512
-_SKEW = 16  # rows a power of two apart would evict each other from the cache
 
 
 class Projection:
@@ -74,7 +74,7 @@ class Projection:
 
     def _chunk(self) -> Floats:
         columns = min(round_up(self._X.shape[1], PATCH_COLUMNS), _CHUNK_COLUMNS)
-        return aligned_zeros(_CHUNK_ROWS, columns + _SKEW, self._X.dtype)
+        return aligned_zeros(_CHUNK_ROWS, columns + SKEW, self._X.dtype)
 
 
 @njit(nogil=True, cache=True)

@@ -71,7 +71,7 @@ def weigh_sharing(blocks: Blocks, upper: int, lower: int, table: NameTable) -> F
 
 def count_positive_pairs(blocks: Blocks) -> tuple[int, float]:
     """The number of positive pairs, and the sum of their weights."""
-    return _count_positive_pairs(blocks, name_table(blocks))  # type: ignore[no-any-return]
+    return _count_positive_pairs(blocks, name_table(blocks))
 
 
 @njit(nogil=True, cache=True, fastmath=VECTORISE)

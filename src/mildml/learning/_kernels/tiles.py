@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 
 from mildml.learning._kernels.blocks import BLOCK_FACES, Blocks
 from mildml.learning._kernels.logistic import VECTORISE, weigh_pairs
-from mildml.learning._kernels.multiply import PATCH_COLUMNS, Floats, aligned_zeros, multiply
+from mildml.learning._kernels.multiply import PATCH_COLUMNS, SKEW, Floats, aligned_zeros, multiply
 from mildml.learning._kernels.sharing import NameTable, name_table, weigh_sharing
 from mildml.learning._kernels.threads import run_in_order
 
 # A pair of bags selects one pair of faces. Between larger bags the tile of slopes is
 # mostly zeros, and visiting the selected pairs is quicker than a matrix product.
 _LARGEST_DENSE_BAG = 5
-_SKEW = 16
 
 
 class _Faces(NamedTuple):
@@ -48,7 +47,7 @@ def all_pairs(blocks: Blocks, Z: Floats, rank: int, terms: Floats) -> tuple[floa
     strips = Z.reshape(-1, PATCH_COLUMNS, Z.shape[1])[:, :, :rank].transpose(0, 2, 1)
     panels = aligned_zeros(len(strips) * rank, PATCH_COLUMNS, Z.dtype).reshape(strips.shape)
     np.multiply(strips, -2, out=panels)
-    pull, degree = aligned_zeros(*Z.shape, Z.dtype), aligned_zeros(1, len(Z), Z.dtype)[0]
+    pull, degree = aligned_zeros(len(Z), Z.shape[1], Z.dtype), aligned_zeros(1, len(Z), Z.dtype)[0]
     faces = _Faces(Z, panels, np.einsum("ij,ij->i", Z, Z), pull, degree)
 
     # A round-robin tournament of stripes of blocks: the matches of a round touch different faces.
@@ -79,7 +78,7 @@ def all_pairs(blocks: Blocks, Z: Floats, rank: int, terms: Floats) -> tuple[floa
 def _scratch(blocks: Blocks, dtype: np.dtype[Any]) -> _Scratch:
     widest = int(np.diff(blocks.face_start).max())
     return _Scratch(
-        aligned_zeros(BLOCK_FACES, widest + _SKEW, dtype),
+        aligned_zeros(BLOCK_FACES, widest + SKEW, dtype),
         aligned_zeros(1, BLOCK_FACES**2, dtype)[0],
         np.zeros((2, BLOCK_FACES**2), np.int32),
         aligned_zeros(1, widest, dtype)[0],
