@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mildml.bags.parse import Bags, parse_bags
+from mildml.naming.clues import Clues
+from mildml.naming.rowwise import per_name
+from mildml.position import Position
 
 UNKNOWN = "<not annotated>"
 
@@ -18,7 +21,7 @@ class Sample:
     photo: NDArray[np.intp]  # per face, an index into `names` and `months`
     names: list[list[Hashable]]
     truth: NDArray[Any]  # per face: its name, None, or UNKNOWN
-    months: NDArray[np.intp]  # -1 for simulated photos
+    months: NDArray[np.intp]  # negative for simulated photos
     clues: dict[str, Any] = field(default_factory=dict)  # per face, as FaceNamer.fit takes them
 
     @property
@@ -28,6 +31,10 @@ class Sample:
     @property
     def bags(self) -> Bags:
         return parse_bags(self.y, self.photo)
+
+    def clues_by_bag(self, bags: Bags) -> Clues:
+        positions = per_name("positions", self.clues.get("positions"), self.y, bags, None)
+        return Clues(**self.clues | {"positions": positions})
 
     def alphabetical(self) -> "Sample":
         return replace(self, names=[sorted(names, key=str) for names in self.names])
@@ -57,6 +64,33 @@ class Sample:
             for row in np.flatnonzero((draw >= 1) & (draw < 1.5))
         }
         return replace(self, clues=self.clues | {"answers": answers, "rejections": rejections})
+
+    def imported(self, share: float, seed: int) -> "Sample":
+        """With another tool's names on some of the faces, one in a hundred of them wrong."""
+        random = np.random.default_rng(seed)
+        imported = {
+            int(row): self.truth[
+                random.integers(len(self.truth)) if random.random() < 0.01 else row
+            ]
+            for row in np.flatnonzero(random.random(len(self.truth)) < share)
+        }
+        kept = {row: name for row, name in imported.items() if name not in (None, UNKNOWN)}
+        return replace(self, clues=self.clues | {"imported": kept})
+
+    def placed(self, share: float, seed: int) -> "Sample":
+        """With left-to-right lists for some of the photos, one in a hundred of them reversed."""
+        random = np.random.default_rng(seed)
+        stated = []
+        for photo, names in enumerate(self.names):
+            rows = np.flatnonzero(self.photo == photo)
+            line = [n for n in self.truth[rows[np.argsort(self.clues["boxes"][rows, 0])]] if n]
+            for missed in sorted(set(names) - set(line), key=str):
+                line.insert(random.integers(len(line) + 1), missed)
+            if random.random() < 0.01:
+                line.reverse()
+            places = [Position(line.index(name), line[::-1].index(name)) for name in names]
+            stated.append(places if len(names) > 1 and random.random() < share else None)
+        return replace(self, clues=self.clues | {"positions": [stated[p] for p in self.photo]})
 
 
 def simulate_album(
@@ -116,21 +150,30 @@ def simulate_album(
         "detector_scores": np.clip(scores, 0.6, 1),
     }
     X = np.array(vectors, np.float32)
-    return Sample(X, np.array(photo), names, np.array(truth, object), np.full(n_photos, -1), clues)
+    return Sample(
+        X, np.array(photo), names, np.array(truth, object), np.full(n_photos, -1 - seed), clues
+    )
 
 
 def simulate_candidates(
-    seed: int, n_faces: int = 500, n_people: int = 12, *, noise: float = 1.5, n_wrong: float = 1.3
+    seed: int, n_faces: int = 500, n_people: int = 12, *, noise: float = 1.5, scenery: float = 1.0
 ) -> Sample:
-    """Bags of one face, each with its name among wrong ones that tend to go with it."""
+    """Bags of one face, each listing the cast of its scene, as in a film with its script.
+
+    Faces from one scene share its light, which weighs `scenery` times as much as who they are.
+    """
     random = np.random.default_rng(seed)
-    people = random.choice(n_people, n_faces, p=random.dirichlet(np.full(n_people, 2.0)))
-    poses = random.normal(size=(n_people, 1, 32)) + 0.8 * random.normal(size=(n_people, 6, 32))
-    X = poses[people, random.integers(6, size=n_faces)] + noise * random.normal(size=(n_faces, 32))
-    confusion = random.dirichlet(np.full(n_people, 0.7), size=n_people)
+    looks = random.normal(size=(n_people, 32))
+    popularity = random.dirichlet(np.full(n_people, 2.0))
+    vectors, truth = [], []
     names: list[list[Hashable]] = []
-    for person in people.tolist():
-        wrong = random.choice(n_people, random.poisson(n_wrong), p=confusion[person])
-        names.append(sorted({person, *wrong.tolist()}))
-    truth = np.array(people.tolist(), object)
-    return Sample(X.astype(np.float32), np.arange(n_faces), names, truth, np.full(n_faces, -1))
+    while len(truth) < n_faces:
+        cast = random.choice(n_people, random.choice([1, 2, 2, 2, 3, 3]), False, popularity)
+        light = scenery * random.normal(size=32)
+        shares = random.dirichlet(popularity[cast] / popularity[cast].mean())
+        for person in random.choice(cast, random.geometric(0.2), p=shares).tolist():
+            vectors.append(looks[person] + light + noise * random.normal(size=32))
+            names.append(sorted(cast.tolist()))
+            truth.append(person)
+    X, months = np.array(vectors, np.float32), np.full(len(truth), -1 - seed)
+    return Sample(X, np.arange(len(X)), names, np.array(truth, object), months)

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mildml.bags.parse import Bags, Indices
+from mildml.naming.calibration import Calibration
 from mildml.naming.clues import Clues
 from mildml.naming.doubts import ceilings
 from mildml.naming.habits import Habits
-from mildml.naming.inference import Inference, Photos
+from mildml.naming.inference import Inference
 from mildml.naming.marginals import choose_pairs
 from mildml.naming.pairs import Flags, Floats, Pairs, arrange_pairs
+from mildml.naming.photos import Photos
 from mildml.naming.prior import Matrix, load_prior
 
 __all__ = ["Clues", "FaceNames", "name_faces"]
@@ -22,7 +24,8 @@ __all__ = ["Clues", "FaceNames", "name_faces"]
 WORTH_GUESSING = 0.45
 LEAST_GUESS = 0.25
 LEAST_SURE = 0.93
-SURE_PRECISION = 0.99
+ALWAYS_SURE = 0.98
+SURE_PRECISION = 0.987
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,8 @@ def name_faces(
     belief = inference.prior
     for network in prior.rounds:
         belief = inference.revise(belief, network)
-    probabilities = np.minimum(belief.probabilities, ceilings(inference, belief))
+    calibrated = Calibration(inference, belief).apply(prior.calibration)
+    probabilities = np.minimum(calibrated, ceilings(inference, belief))
 
     guessed = probabilities[~inference.stated.answered]
     learned = frozen or replace(inference.habits, sure_from=_sure_from(guessed))
@@ -86,7 +90,7 @@ def _sure_from(probabilities: Floats) -> float:
     """The least confidence at which the names kept are expected to be precise enough."""
     best = np.sort(probabilities[probabilities >= LEAST_SURE])[::-1]
     kept = np.count_nonzero(np.cumsum(best - SURE_PRECISION) >= 0)
-    return LEAST_SURE if kept == len(best) else min(float(best[kept]) + 1e-9, SURE_PRECISION)
+    return LEAST_SURE if kept == len(best) else min(float(best[kept]) + 1e-9, ALWAYS_SURE)
 
 
 def _decide(

@@ -41,12 +41,18 @@ class Sums(NamedTuple):
     denied_match: Floats
     same_names: Floats  # named, in photos that list exactly this photo's names
     same_names_match: Floats
+    new_company_match: Floats  # named, in photos that share no other name with this one
     copies: Floats
 
     @property
     def share(self) -> Floats:
         """The part of the name's faces that match."""
         return self.named_match / (self.named + 0.1)
+
+    @property
+    def presence(self) -> Floats:
+        """The part of the name's photos that show this face."""
+        return self.present / (self.photos + 0.1)
 
     @property
     def log_ratio(self) -> Floats:
@@ -77,6 +83,7 @@ class Comparison:
             pairs.label[pairs.mention[span]],
             (witnesses, start, pairs.face, pairs.bag_of_face),
             pairs.name_set,
+            pairs.name_bits,
             known,
             (resemblance.stranger_mean, resemblance.stranger_spread, resemblance.copy_distance),
             np.column_stack([ratios, ratios / (ratios + EVEN_RATIO)]),
@@ -86,42 +93,6 @@ class Comparison:
     def look_alikes(self) -> Floats:
         """Per face, the log ratio for the closest other face in its own photo."""
         return self.resemblance.log_ratio(_closest_in_bag(self.vectors, self.pairs.face_start))
-
-
-def describe_evidence(own: Sums, related: Sums, same_mean: float) -> list[Floats]:
-    """The columns that the networks see."""
-    unit = max(same_mean, 2.0)
-    columns = []
-    for sums in own, related:
-        columns += [
-            np.log1p(sums.photos),
-            np.log1p(sums.named),
-            sums.named / (sums.photos + 0.1),
-            sums.log_ratio,
-            sums.share,
-            np.log1p(sums.named_match),
-            sums.best_named_match,
-            np.clip(sums.named_closeness / (sums.named + 0.1) / unit, -1, 2),
-            np.clip(sums.closest / unit, 0, 3),
-            sums.present / (sums.photos + 0.1),
-            sums.named_match / (sums.match + 0.05),
-            sums.named_support / (sums.named + 0.1),
-        ]
-    return [
-        *columns,
-        np.exp(own.log_unseen),
-        np.log1p(own.present),
-        own.prior / (own.photos + 0.1),
-        own.prior_match / (own.match + 0.05),
-        own.prior_match / (own.prior + 0.1),
-        np.minimum(own.backed, 1),
-        np.log((own.backed_ratio + 0.03) / (own.backed + 0.03)),
-        np.minimum(own.backed_match, 2),
-        np.minimum(own.denied_match, 2),
-        own.same_names / (own.named + 0.1),
-        own.same_names_match / (own.named_match + 0.1),
-        np.minimum(own.copies, 1),
-    ]
 
 
 @njit(cache=True, fastmath=True, inline="always")
@@ -154,6 +125,7 @@ def _sum_over_witnesses(
     labels: Indices,
     lookup: tuple[Indices, Indices, Indices, Indices],
     name_set: NDArray[Any],
+    name_bits: Indices,
     known: Matrix,
     calibration: tuple[float, float, float],
     table: Floats,
@@ -169,7 +141,7 @@ def _sum_over_witnesses(
             photos = present = log_unseen = named = named_ratio = named_match = 0.0
             named_closeness = named_support = prior = prior_match = matches = closest = 0.0
             best = backed = backed_ratio = backed_match = denied_match = 0.0
-            same_names = same_names_match = copies = 0.0
+            same_names = same_names_match = new_company_match = copies = 0.0
             first = start[run]
             while first < start[run + 1]:
                 # One photo's witnesses at a time, since a copy of this photo is no witness.
@@ -187,6 +159,8 @@ def _sum_over_witnesses(
                 if photo != bag and (is_answered or not is_copy):
                     seen = best_here = weight = 0.0
                     is_same = name_set[photo] == name_set[bag]
+                    shared = name_bits[photo] & name_bits[bag]
+                    is_new = shared & (shared - 1) == 0
                     for k in range(first, last):
                         facts = known[witnesses[k]]
                         closeness = (-np.log(distances[k - first] + 1e-12) - mean) / spread
@@ -211,6 +185,7 @@ def _sum_over_witnesses(
                         backed_match += facts[BACKED] * match
                         denied_match += facts[DENIED] * match
                         same_names_match += is_same * likely * match
+                        new_company_match += is_new * likely * match
                     photos += weight
                     present += weight * best_here
                     named += seen
@@ -237,6 +212,7 @@ def _sum_over_witnesses(
                 denied_match,
                 same_names,
                 same_names_match,
+                new_company_match,
                 copies,
             )
             for column in range(N_SUMS):

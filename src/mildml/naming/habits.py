@@ -52,11 +52,16 @@ def fit_weights(
     """
     weights = start
     bag = pairs.bag_of_face[pairs.face[pairs.span(bags)]]
+    # Photos of the same company repeat its order and its heights, so they count as a few.
+    _, company, counts = np.unique(
+        pairs.name_set[: bags.stop], return_inverse=True, return_counts=True
+    )
+    worth = np.minimum(3 / counts[company], 1)[bag]
     for _ in range(5):
         scores = fixed + terms @ weights
         surprise = pair_probabilities(pairs, scores + evidence, bags)
         surprise -= pair_probabilities(pairs, scores, bags)
-        gradients = np.stack([np.bincount(bag, surprise * term) for term in terms.T])
+        gradients = np.stack([np.bincount(bag, worth * surprise * term) for term in terms.T])
         gradient = gradients.sum(axis=1) - (weights - USUAL_WEIGHTS) / SPREADS**2
         curvature = gradients @ gradients.T + np.diag(SPREADS**-2)
         free = np.where(gradient < 0, weights > LIMITS[0], weights < LIMITS[1])

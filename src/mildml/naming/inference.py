@@ -5,21 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from mildml.bags.parse import Indices
-from mildml.naming.clues import Clues
-from mildml.naming.evidence import Comparison, Sums, describe_evidence
+from mildml.naming.evidence import Comparison, Sums
+from mildml.naming.features import agreement, group_sums, independence, rivalry
 from mildml.naming.habits import USUAL_WEIGHTS, Habits, fit_weights
-from mildml.naming.layout import describe_layout
 from mildml.naming.marginals import pair_probabilities
-from mildml.naming.order import trust_in_order
-from mildml.naming.pairs import Floats, Pairs
+from mildml.naming.pairs import Floats
+from mildml.naming.photos import Photos
 from mildml.naming.prior import Matrix, Network
 from mildml.naming.resemblance import fit_resemblance
-from mildml.naming.stated import read_stated
 from mildml.naming.witnesses import (
     choose_witnesses,
     order_by_name,
-    relate_labels,
-    repeated_mentions,
 )
 
 BATCH_PAIRS = 30_000
@@ -42,26 +38,6 @@ class Testimony:
     witnesses: Indices
     start: Indices
     known: Matrix
-
-
-class Photos:
-    """What each photo says on its own, before any habit or face is considered."""
-
-    def __init__(self, pairs: Pairs, clues: Clues, habits: Habits | None = None) -> None:
-        self.pairs = pairs
-        self.stated = read_stated(pairs, clues)
-        self.spelled = relate_labels(pairs)
-        self.ordered, self.sorted_share = trust_in_order(
-            pairs, clues, habits.sorted_share if habits else None
-        )
-        single = self.spelled.is_single_word
-        is_text = all(isinstance(label, str) for label in pairs.labels)
-        full = is_text * np.count_nonzero(~single) / (len(single) + 1)
-        self.full_name_share = habits.full_name_share if habits else float(full)
-        # One word is seldom a pictured person where most names are full, but usual in a family.
-        short = single[pairs.label] * np.clip(2 * self.full_name_share - 0.6, 0, 1)
-        repeated = repeated_mentions(pairs, self.spelled)
-        self.layout = describe_layout(pairs, clues, self.stated.pictured, short, repeated * 1.0)
 
 
 class Inference:
@@ -134,20 +110,20 @@ class Inference:
         face, mention = pairs.face[span], pairs.mention[span]
         resemblance, layout = self.habits.resemblance, self.photos.layout
         prior = self.prior.probabilities[span]
-        present = own.present / (own.photos + 0.1)
+        backed = self.stated.backed[span]
         columns = [
-            *describe_evidence(own, related, resemblance.same_mean),
-            _best_rival(present, face),
-            _best_rival(present, mention),
-            _best_rival(own.share, face),
-            _best_rival(own.share, mention),
+            *agreement(own, resemblance.same_mean),
+            *agreement(related, resemblance.same_mean),
+            *independence(own),
+            *rivalry(own, face, mention),
             np.clip(self.scores[span], -8, 6),
             prior,
-            _group_sums(prior, face),
-            _group_sums(prior, mention),
-            np.clip(self.look_alikes[face], 0, 6),
+            group_sums(prior, face),
+            group_sums(prior, mention),
+            np.clip(self.look_alikes[face], 0, 6) * ~backed,
+            self.photos.inseparable[mention],
             np.full(len(face), np.log(np.clip(resemblance.same_mean, 0.3, 6))),
-            self.stated.backed[span],
+            backed,
             layout.names[mention, :].T,
             layout.faces[face][:, [5, 6, 14, 15]].T,
         ]
@@ -163,19 +139,3 @@ class Inference:
             scores[span] += own.log_ratio + network(self.features(bags, own, related))
             support[span], copies[span] = own.share, own.copies
         return Belief(self.probabilities(scores), support, copies)
-
-
-def _group_sums(values: Floats, groups: Indices) -> Floats:
-    numbers = groups - groups[:1]
-    return np.asarray(np.bincount(numbers, values)[numbers])
-
-
-def _best_rival(values: Floats, groups: Indices) -> Floats:
-    """For each value, the largest other one in its group; 0 if it is alone. None is negative."""
-    numbers = groups - groups[:1]
-    best, second = np.zeros((2, numbers.max(initial=0) + 1), values.dtype)
-    np.maximum.at(best, numbers, values)
-    is_best = values == best[numbers]
-    is_best &= _group_sums(is_best * 1.0, groups) == 1
-    np.maximum.at(second, numbers, values * ~is_best)
-    return np.where(is_best, second[numbers], best[numbers])

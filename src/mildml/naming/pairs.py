@@ -31,6 +31,7 @@ class Pairs:
     source_name: Indices  # per mention: its index in `Bags.names`, -1 if only a clue gave it
     label: Indices  # per mention: index into `labels`
     labels: list[Hashable]
+    label_keys: Indices  # a hash of each
 
     @property
     def n_bags(self) -> int:
@@ -79,6 +80,13 @@ class Pairs:
     def name_set(self) -> NDArray[np.uint64]:
         """Per bag, a number that is equal for bags with the same names."""
         return run_sums(scramble(self.label), self.mention_start)
+
+    @cached_property
+    def name_bits(self) -> Indices:
+        """Per bag, a hashed bit for each name: bags with one bit in common share one name at most."""
+        bits = np.zeros(self.n_bags, np.intp)
+        np.bitwise_or.at(bits, self.bag_of_mention, 1 << self.label_keys[self.label] % 63)
+        return bits
 
     def by_face(self, values: Floats) -> Floats:
         return np.bincount(self.face, values, len(self.source_row)).astype(np.float64)
@@ -130,6 +138,7 @@ def arrange_pairs(X: NDArray[np.float32], bags: Bags, clues: Clues) -> Pairs:
         source_name=source_name[mentions],
         label=np.argsort(by_appearance)[label],
         labels=[with_added.labels[number] for number in used[by_appearance].tolist()],
+        label_keys=label_keys[used[by_appearance]],
     )
 
 

@@ -1,10 +1,12 @@
-"""The small networks that ship with the namer. `benchmarks/fit_prior.py` fits them."""
+"""The small fitted models that ship with the namer. `benchmarks/fit_prior.py` makes them."""
 
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 PRIOR_FILE = Path(__file__).with_name("prior.npz")
@@ -12,37 +14,62 @@ PRIOR_FILE = Path(__file__).with_name("prior.npz")
 Matrix = NDArray[np.float32]
 
 
-@dataclass(frozen=True)
-class Network:
-    """A multilayer perceptron with one output. The last row of each layer is its bias."""
+class Network(NamedTuple):
+    """A perceptron with one hidden layer."""
 
-    layers: list[Matrix]
+    weights: Matrix  # (features, hidden)
+    biases: Matrix  # (hidden,)
+    readout: Matrix  # (hidden + 1,), the last being a bias
 
     def __call__(self, features: Matrix) -> Matrix:
-        for layer in self.layers[:-1]:
-            features = features @ layer[:-1]
-            features += layer[-1]
-            np.maximum(features, 0, out=features)
-        last = self.layers[-1][:, 0]
-        return np.asarray(features @ last[:-1] + last[-1])
+        hidden = features @ self.weights
+        hidden += self.biases
+        np.maximum(hidden, 0, out=hidden)
+        return np.asarray(hidden @ self.readout[:-1] + self.readout[-1])
+
+
+class Trees(NamedTuple):
+    """A sum of decision trees, each of which asks one question per level."""
+
+    columns: NDArray[np.intp]  # (trees, depth)
+    thresholds: Matrix  # (trees, depth)
+    leaves: Matrix  # (trees, 2 ** depth)
+
+    def __call__(self, features: Matrix) -> Matrix:
+        return np.asarray(_sum_trees(np.ascontiguousarray(features.T), *self))
 
 
 @dataclass(frozen=True)
 class Prior:
     layout: Network  # scores a pair from its own photo
     rounds: list[Network]  # each corrects that score from the name's other photos
+    calibration: Trees  # corrects the last round's probabilities
 
     def save(self, path: Path) -> None:
-        networks = enumerate([self.layout, *self.rounds])
-        arrays = {f"{n}.{k}": layer for n, net in networks for k, layer in enumerate(net.layers)}
-        np.savez_compressed(path, allow_pickle=False, **arrays)
+        parts = self.layout, *self.rounds, self.calibration
+        np.savez_compressed(path, *(array for part in parts for array in part), allow_pickle=False)
 
 
 @cache
 def load_prior(path: Path = PRIOR_FILE) -> Prior:
-    layers: dict[str, list[Matrix]] = {}
-    with np.load(path, allow_pickle=False) as arrays:
-        for key in sorted(arrays):
-            layers.setdefault(key.partition(".")[0], []).append(arrays[key])
-    layout, *rounds = map(Network, layers.values())
-    return Prior(layout, rounds)
+    with np.load(path, allow_pickle=False) as file:
+        arrays = list(file.values())
+    layout, *rounds, trees = (arrays[start : start + 3] for start in range(0, len(arrays), 3))
+    return Prior(Network(*layout), [Network(*part) for part in rounds], Trees(*trees))
+
+
+@njit(cache=True, nogil=True)
+def _sum_trees(
+    by_column: Matrix, columns: NDArray[np.intp], thresholds: Matrix, leaves: Matrix
+) -> Matrix:
+    n_rows = by_column.shape[1]
+    total, leaf = np.zeros(n_rows, np.float32), np.zeros(n_rows, np.uint8)
+    for tree in range(len(leaves)):
+        for level in range(columns.shape[1]):
+            values, threshold = by_column[columns[tree, level]], thresholds[tree, level]
+            for row in range(n_rows):
+                leaf[row] = 2 * leaf[row] + (values[row] > threshold)
+        for row in range(n_rows):
+            total[row] += leaves[tree, leaf[row]]
+            leaf[row] = 0
+    return total

@@ -13,6 +13,7 @@ from mildml.naming.places import place_scores, states_a_place
 IMPORTED_SCORE = 8.0
 ADDED_SCORE = -4.0  # a name that only an import gives starts below one that the caption lists
 NOT_PICTURED_SCORE = -9.0
+USUAL_WEIGHT = 0.9  # the fitted prior already allows for this many names that are no person
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ def read_stated(pairs: Pairs, clues: Clues) -> Stated:
     scores, placed = np.zeros(n_pairs), np.zeros(n_pairs, bool)
     if clues.name_weights is not None:
         weights[is_listed] = np.asarray(clues.name_weights)[pairs.source_name[is_listed]]
+        weights[weights >= USUAL_WEIGHT] = 1
     if clues.positions is not None:
         _read_positions(pairs, clues, scores, placed, pictured)
     scores[~pictured[pairs.mention]] = NOT_PICTURED_SCORE
