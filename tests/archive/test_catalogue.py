@@ -103,6 +103,12 @@ def test_title_and_numbered_people_columns_are_joined(saved):
     assert cells(saved(text))[0][1:3] == ("Studio portrait\nAnn Lee", "Ann Lee; Bo Ek")
 
 
+def test_a_description_stands_in_for_an_empty_caption_and_a_name_column_for_both(saved):
+    text = "file,description,caption\na,Print,Ann Lee\nb,Bo Ek,"
+    assert [row[1] for row in cells(saved(text))] == ["Ann Lee", "Bo Ek"]
+    assert cells(saved("id,name\n7,Ann"), photo_column="ID") == [("7", "", "Ann", None, "7")]
+
+
 def test_a_stray_quotation_mark_or_comma_spoils_no_other_row(saved):
     text = 'photo,caption,id\na.jpg,"Open,1\nb.jpg,"Two\nlines",2\nc.jpg,Ann, Bo,3\nd.jpg,Fine,4\n'
     catalogue = read_catalogue(saved(text))
@@ -205,6 +211,9 @@ def test_rows_of_one_photo_merge_but_not_those_of_its_namesakes():
     assert matched.by_photo == {"b.jpg": Row("b.jpg", "Picnic", "Ann; Bo")}
     rows = [Row("D:/1931/b.jpg", "Ann"), Row("D:/1932/b.jpg", "Bo")]
     assert match_rows(rows, PHOTOS, Path("/photos")).by_photo == {}
+    assert match_rows(rows, PHOTOS, Path("/1932")).by_photo == {"b.jpg": rows[1]}
+    rows = [Row("1931/a.jpg"), Row("1932/b.jpg")]
+    assert list(match_rows(rows, ["a.jpg", "b.jpg"], Path("/1931")).by_photo) == ["a.jpg"]
 
 
 @pytest.mark.parametrize(
@@ -212,7 +221,8 @@ def test_rows_of_one_photo_merge_but_not_those_of_its_namesakes():
     [
         "name,aliases,born,died,wikidata\nFred Hallam,F. Hallam; Freddy,1871,1944,Q1",
         'Name,Also known as,Life dates,Wikidata ID\nFred Hallam,"F. Hallam, Freddy",1871–1944,Q1',
-        "Personen\n\nVorname;Name;Alias;Geboren;Gestorben;QID\nFred;Hallam;F. Hallam|Freddy;1871;1944;Q1",
+        "Personen\n\nVorname;Name;Alias;Geboren;Gestorben;QID\n"
+        "Fred;Hallam;F. Hallam|Freddy;1871;1944;Q1",
         '{"name":"Fred Hallam","aka":["F. Hallam","Freddy"],"birth":1871,"death":1944,"qid":"Q1"}',
     ],
 )

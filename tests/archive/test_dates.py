@@ -30,7 +30,7 @@ def test_spellings_of_one_day(text):
         ("ca. 1918; c1918; [1918?]; um 1918; vers 1918; 1918~", "1908-01-01", "1928-12-31"),
         ("1920s; mid-1920's; 1920er Jahre; années 1920; 192X; [192-]", "1920-01-01", "1929-12-31"),
         ("1914-1918; 1914–18; 1914/1918; between 1914 and 1918", "1914-01-01", "1918-12-31"),
-        ("1900s", "1900-01-01", "1999-12-31"),
+        ("1900s", "1900-01-01", "2000-12-31"),
         ("1910-11", "1910-01-01", "1911-12-31"),
         ("Winter 1931", "1930-12-01", "1932-03-31"),
         ("24-26 May 1931; May 24-26, 1931; 1931-05-24/1931-05-26", "1931-05-24", "1931-05-26"),
@@ -39,14 +39,13 @@ def test_spellings_of_one_day(text):
         ("after 1920; après 1920; 1920-; 1920/..", "1920-01-01", "9999-12-31"),
         ("19th century; 19. Jahrhundert; 18XX; [18--]", "1800-01-01", "1900-12-31"),
         ("01/02/1931", "1931-01-02", "1931-02-01"),
-        ("24/05/31; 24-May-31", "1831-05-24", "2031-05-24"),
     ],
 )
 def test_vague_dates_cover_all_that_they_may_mean(texts, earliest, latest):
     for text in texts.split("; "):
         first, last = read_period(text)
         assert first <= date.fromisoformat(earliest), text
-        assert last >= date.fromisoformat(latest) or (last.year, latest[:4]) == (1899, "1900"), text
+        assert last >= date.fromisoformat(latest), text
         assert first.year >= int(earliest[:4]) - 1 and last.year <= int(latest[:4]) + 1, text
 
 
@@ -55,7 +54,9 @@ def test_no_date(text):
     assert read_period(text) is None
 
 
-@pytest.mark.parametrize("text", ["до 1920", "1931-02-30", "box 1234", "31", "0042", "4711"])
+@pytest.mark.parametrize(
+    "text", ["до 1920", "1931-02-30", "box 1234", "24/05/31", "31", "0042", "4711"]
+)
 def test_what_is_not_understood_is_never_guessed(text):
     with pytest.raises(ValueError):
         read_period(text)

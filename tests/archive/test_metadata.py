@@ -9,6 +9,7 @@ from PIL import Image, PngImagePlugin
 from mildml.archive.metadata import Metadata, read_metadata
 from mildml.errors import UnreadableFile
 from tests.archive.samples import bag, description, packet, photo, read, region, regions, write_tags
+from tests.vision.scenes import save_turned
 
 CAPTION = "Zoë Müller and João Peña"
 
@@ -23,6 +24,13 @@ def with_iptc(path, block, digest=b"", **options):
 
     body = b"Photoshop 3.0\0" + resource(0x404, block) + resource(0x425, digest)
     return photo(path, extra=b"\xff\xed" + struct.pack(">H", len(body) + 2) + body, **options)
+
+
+def text_last(png):
+    data = png.read_bytes()
+    text, pixels = data.index(b"iTXt") - 4, data.index(b"IDAT") - 4
+    png.write_bytes(data[:text] + data[pixels:-12] + data[text:pixels] + data[-12:])
+    return png
 
 
 def exif(main=(), **times):
@@ -40,22 +48,24 @@ def test_a_bare_photo_says_nothing(tmp_path):
     ("suffixes", "tags"),
     [
         (
-            "jpg png tif webp",
+            "jpg png tif webp heic dng",
             "XMP:Description={} Subject=Fair PersonInImage=Ann XMP:DateCreated={}",
         ),
         (
-            "jpg png tif",
+            "jpg png tif dng",
             "Caption-Abstract={} Keywords=Fair Keywords=People/Ann IPTC:DateCreated={}",
         ),
         (
-            "jpg png tif webp",
+            "jpg png tif webp heic dng",
             "EXIF:ImageDescription={} XPKeywords=Fair;People|Ann EXIF:DateTimeOriginal={}",
         ),
     ],
     ids=["xmp", "iptc", "exif"],
 )
 def test_what_exiftool_writes_is_read_in_every_format(tmp_path, exiftool, suffixes, tags):
-    paths = [photo(tmp_path / f"a.{suffix}") for suffix in suffixes.split()]
+    paths = [tmp_path / f"a.{suffix}" for suffix in suffixes.split()]
+    for path in paths:
+        save_turned(Image.new("RGB", (200, 100)), path, 1)
     first, *middle, last = (f"-{tag}" for tag in tags.split())
     write_tags(exiftool, first.format(CAPTION), *middle, last.format("1931:05:24 10:00:00"), *paths)
     day = date(1931, 5, 24)
@@ -67,12 +77,7 @@ def test_what_exiftool_writes_is_read_in_every_format(tmp_path, exiftool, suffix
 def test_png_text_after_the_pixels(tmp_path):
     info = PngImagePlugin.PngInfo()
     info.add_itxt("XML:com.adobe.xmp", packet(description(CAPTION)).decode(), zip=True)
-    data = photo(tmp_path / "a.png", pnginfo=info).read_bytes()
-    text, pixels = data.index(b"iTXt") - 4, data.index(b"IDAT") - 4
-    (tmp_path / "a.png").write_bytes(
-        data[:text] + data[pixels:-12] + data[text:pixels] + data[-12:]
-    )
-    assert read(tmp_path / "a.png").caption == CAPTION
+    assert read(text_last(photo(tmp_path / "a.png", pnginfo=info))).caption == CAPTION
 
 
 def test_xmp_too_long_for_one_segment(tmp_path, exiftool):
@@ -91,6 +96,12 @@ def test_companions_in_any_usual_encoding(tmp_path, name, encoding):
     text = texts.get(name[-3:], json.dumps({"description": CAPTION}, ensure_ascii=False))
     (tmp_path / name).write_bytes(text.encode(encoding))
     assert read(photo(tmp_path / "a.jpg")) == Metadata(CAPTION)
+
+
+def test_a_short_windows_1252_keyword(tmp_path):
+    assert read(with_iptc(tmp_path / "a.jpg", iptc(((2, 25), b"M\xfcller")))).keywords == (
+        "Müller",
+    )
 
 
 @pytest.mark.parametrize("declared", [True, False])
@@ -187,8 +198,13 @@ def test_regions_survive_resizing_but_not_cropping(tmp_path):
         return photo(tmp_path / "a.jpg", xmp=packet(regions(region("Ann", 0.5, 0.5), size=size)))
 
     assert boxes(sized(2000, 1000)) == [("Ann", (80, 40, 40, 20))]
-    assert boxes(sized(300, 100)) == []
+    assert boxes(sized(100, 200)) == boxes(sized(300, 100)) == []
     assert "cropped" in read(tmp_path / "a.jpg").problems[0]
+
+
+def test_a_list_that_declares_the_upright_size_is_read_upright(tmp_path):
+    embedded = packet(regions(region("Ann", 0.2, 0.3), size=(100, 200)))
+    assert boxes(photo(tmp_path / "a.jpg", 6, xmp=embedded)) == [("Ann", (10, 40, 20, 40))]
 
 
 def test_microsoft_regions_in_a_sideways_photo(tmp_path, exiftool):
@@ -196,6 +212,8 @@ def test_microsoft_regions_in_a_sideways_photo(tmp_path, exiftool):
     faces = "{PersonDisplayName=Ann,Rectangle=0.1|, 0.2|, 0.3|, 0.4},{PersonDisplayName=Bo}"
     write_tags(exiftool, f"-RegionInfoMP={{Regions=[{faces}]}}", path)
     assert (boxes(path), read(path).people) == ([("Ann", (40, 20, 40, 60))], ("Bo",))
+    write_tags(exiftool, "-RegionAppliedToDimensionsW=9", "-RegionAppliedToDimensionsH=9", path)
+    assert boxes(path) == []
 
 
 @pytest.mark.parametrize(
@@ -206,10 +224,11 @@ def test_microsoft_regions_in_a_sideways_photo(tmp_path, exiftool):
         packet("<own:a>" * 5000 + "</own:a>" * 5000),
         packet(description("Ann"))[:-30],
         packet(regions(*[region("Ann", 0.5, 0.5)] * 1001)),
+        packet(bag("d:subject", *range(10_001))),
         b"<html/>",
         b" " * (33 << 20),
     ],
-    ids=["entity", "file", "deep", "cut", "many", "html", "large"],
+    ids=["entity", "file", "deep", "cut", "many", "keywords", "html", "large"],
 )
 def test_a_refused_sidecar_is_a_problem_and_spares_the_other_sources(tmp_path, data):
     (tmp_path / "a.xmp").write_bytes(data)
@@ -219,6 +238,7 @@ def test_a_refused_sidecar_is_a_problem_and_spares_the_other_sources(tmp_path, d
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.webp", "a.xmp", "a.json"])
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_mangled_files_never_crash_the_reader(tmp_path, name):
     xmp = packet(description(CAPTION) + regions(region("Ann", 0.5, 0.5)) + bag("d:subject", "A|B"))
     tags = exif({270: "Ann", 272: "Scan"}, taken="1931:05:24 10:00:00")
@@ -227,7 +247,7 @@ def test_mangled_files_never_crash_the_reader(tmp_path, name):
     info.add_itxt("XML:com.adobe.xmp", xmp.decode())
     info.add_text("Raw profile type iptc", f"\niptc\n{len(block)}\n{block.hex()}")
     with_iptc(tmp_path / "a.jpg", block, image=tiny, xmp=xmp, exif=tags)
-    photo(tmp_path / "a.png", image=tiny, pnginfo=info, exif=tags)
+    text_last(photo(tmp_path / "a.png", image=tiny, pnginfo=info, exif=tags))
     photo(tmp_path / "a.tif", image=tiny, tiffinfo={700: xmp, 270: "Ann", 33723: block})
     photo(tmp_path / "a.webp", image=tiny, xmp=xmp, exif=tags)
     (tmp_path / "a.xmp").write_bytes(xmp)

@@ -83,6 +83,7 @@ LONG = "Screenshot_2019-03-04-12-30-55-123_com.example.gallery"
         ("a(1).jpg", ["a(1).jpg.json"], ["a.jpg.json"]),
         ("a(1).jpg", [], ["a.jpg.json"]),
         ("a-edited.jpg", ["a.jpg.json"], []),
+        ("a(1)-edited.jpg", ["a.jpg(1).json"], ["a.jpg.json"]),
         ("a-bearbeitet(2).jpg", ["a.jpg.supplemental-metadata(2).json"], ["a.jpg.json"]),
         ("a.jpg", ["a.jpg.supplemental-metadata.json"], ["a.png.supplemental-metadata.json"]),
         (f"{LONG[:35]}.jpg", [f"{LONG[:35]}.jpg.supple.json"], []),
@@ -96,6 +97,11 @@ LONG = "Screenshot_2019-03-04-12-30-55-123_com.example.gallery"
 def test_companions(tmp_path, photo, own, not_own):
     make(tmp_path / "album", photo, *own, *not_own)
     assert scan_photos(tmp_path).photos[0].companions == tuple(f"album/{name}" for name in own)
+
+
+def test_a_clipped_json_that_fits_two_photos_goes_to_neither(tmp_path):
+    make(tmp_path, f"{LONG}1.jpg", f"{LONG}2.jpg", f"{LONG[:46]}.json")
+    assert [photo.companions for photo in scan_photos(tmp_path).photos] == [(), ()]
 
 
 def test_the_stamp_follows_the_companions(tmp_path):

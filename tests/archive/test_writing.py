@@ -25,6 +25,7 @@ from tests.archive.samples import (
     regions,
     write_tags,
 )
+from tests.vision.scenes import save_turned
 
 ANN = Region("Ann Lee", Box(20, 20, 40, 20))  # centred at 0.2, 0.3
 BO = Region("Bo Ek", Box(120, 60, 40, 20))  # 0.7, 0.7
@@ -68,22 +69,24 @@ def names(tags):
 
 @pytest.mark.parametrize("embed", [False, True], ids=["sidecar", "embedded"])
 def test_exiftool_finds_each_region_on_its_pixels_in_all_orientations(tmp_path, exiftool, embed):
-    stored = Image.new("L", (200, 100))
-    stored.paste(255, (20, 10, 60, 40))
+    stored = Image.new("RGB", (200, 100))
+    stored.paste("white", (20, 10, 60, 40))
     changes = []
-    for suffix in ("jpg", "png", "tif", "webp"):
+    for suffix in ("jpg", "png", "tif", "webp", "heic", "dng"):
         for orientation in range(1, 9):
-            name = photo(tmp_path / f"{orientation}.{suffix}", orientation, stored).name
             turned = stored.copy()
             turned.getexif()[274] = orientation
-            left, top, right, bottom = ImageOps.exif_transpose(turned).getbbox()
+            upright = ImageOps.exif_transpose(turned)
+            name = f"{orientation}.{suffix}"
+            save_turned(Image.fromarray(np.asarray(upright)), tmp_path / name, orientation)
+            left, top, right, bottom = upright.getbbox()
             faces = [Region("Ann", Box(left, top, right - left, bottom - top))]
             changes.append(
                 plan_embedding(tmp_path, name, faces, Written(), tmp_path / "backups")
                 if embed
                 else plan_sidecar(tmp_path, name, (), faces, Written())
             )
-    assert [error for _, error in apply_changes(changes)] == [None] * 32
+    assert [error for _, error in apply_changes(changes)] == [None] * 48
     area = {"X": 0.2, "Y": 0.25, "W": 0.2, "H": 0.3, "Unit": "normalized"}
     for tags in read_tags(exiftool, *(change.path for change in changes)):
         assert tags["PersonInImage"] == ["Ann"]
@@ -127,7 +130,11 @@ def test_an_existing_sidecar_keeps_all_that_is_not_ours(export, exiftool):
     theirs = regions(
         region("", 0.9, 0.1), region("Cy", 0.5, 0.5), region("Rex", 0.1, 0.9, kind="Pet")
     )
-    body = description("Fair") + bag("ext:PersonInImage", "Ann Lee") + "<!--note--><own:k>v</own:k>"
+    body = (
+        description("Fair")
+        + bag("ext:PersonInImage", "Ann Lee")
+        + "<!--note--><own:key>v</own:key>"
+    )
     export.sidecar.write_bytes(packet(body + theirs, 'xap:Rating="4"'))
     export(ANN, BO)
     (tags,) = read_tags(exiftool, export.sidecar)
@@ -136,7 +143,7 @@ def test_an_existing_sidecar_keeps_all_that_is_not_ours(export, exiftool):
     assert export().removed == ["Ann Lee", "Bo Ek"]
     (tags,) = read_tags(exiftool, export.sidecar)
     assert (names(tags), tags["PersonInImage"]) == (["Cy", "Rex", None], ["Ann Lee"])
-    assert (tags["Description"], tags["Rating"], tags["K"]) == ("Fair", 4, "v")
+    assert (tags["Description"], tags["Rating"], tags["Key"]) == ("Fair", 4, "v")
     assert "<!--note-->" in export.sidecar.read_text()
 
 
@@ -209,6 +216,24 @@ def test_our_names_are_known_after_another_tool_rewrites_the_file(export):
     assert export.evidence() == (["Ann Lee", "Cy"], (), ())
 
 
+def test_a_name_that_we_took_back_and_the_user_drew_again_is_left_alone(export):
+    export(ANN)
+    export()
+    theirs = regions(region("Ann Lee", 0.21, 0.3, 0.26, 0.3)) + bag("ext:PersonInImage", "Ann Lee")
+    export.sidecar.write_bytes(packet(theirs))
+    assert not export().changed
+    export.sidecar.write_bytes(packet(regions(region("Ann Lee", 0.2, 0.3))))
+    assert export().removed == ["Ann Lee"]
+
+
+def test_our_region_is_taken_back_though_it_was_nudged(export):
+    export(ANN)
+    export.sidecar.write_text(export.sidecar.read_text().replace("0.200000", "0.230000"))
+    assert not export(ANN).changed
+    export()
+    assert "Ann" not in export.sidecar.read_text()
+
+
 def test_a_new_project_neither_trusts_nor_deletes_an_older_projects_names(export):
     export(ANN, BO)
     later = Export(export.path)
@@ -268,16 +293,18 @@ def test_to_leaves_the_archive_alone_and_links_are_not_written_through(tmp_path,
 
 def test_embedding_keeps_pixels_metadata_permissions_and_every_backup(tmp_path, exiftool):
     name = '-%f $x\n"é.jpg'
-    long = "".join(f"<own:k{n}>{'v' * 999}</own:k{n}>" for n in range(99))
-    (tmp_path / "long").write_bytes(packet(long + regions(region("Cy", 0.5, 0.5))))
-    write_tags(exiftool, f"-xmp<={tmp_path / 'long'}", "-Artist=Di", photo(tmp_path / "a.jpg"))
+    (tmp_path / "long").write_text(long := "Fair. " * 20_000 + "End")
+    theirs = packet("<own:key>v</own:key>" + regions(region("Cy", 0.5, 0.5)))
+    tags = f"-XMP:Description<={tmp_path / 'long'}", "-Artist=Di"
+    write_tags(exiftool, *tags, photo(tmp_path / "a.jpg", xmp=theirs))
     export = Export((tmp_path / "a.jpg").rename(tmp_path / name))
     export.path.chmod(0o640)
     original, pixels = export.path.read_bytes(), np.asarray(Image.open(export.path))
     awkward = "-execute {A|B}, <C> & $Make"
     export(ANN._replace(name=awkward), embed=True)
     (tags,) = read_tags(exiftool, export.path)
-    assert (names(tags), tags["Artist"], tags["K98"]) == (["Cy", awkward], "Di", "v" * 999)
+    assert (names(tags), tags["Artist"], tags["Key"]) == (["Cy", awkward], "Di", "v")
+    assert tags["Description"] == long and "Warning" not in tags
     assert export.evidence() == (["Cy"], (), ())
     assert export(embed=True).removed == [awkward]
     assert awkward.encode()[:12] not in export.path.read_bytes()
@@ -295,5 +322,5 @@ def test_a_photo_that_exiftool_refuses_spoils_no_other(tmp_path, exiftool):
         for path in (cut, photo(tmp_path / "b.jpg"))
     ]
     first, second = (error for _, error in apply_changes(changes))
-    assert "ExifTool cannot write it (Error" in str(first) and second is None
+    assert "Corrupted PNG" in str(first) and second is None
     assert cut.read_bytes() == original

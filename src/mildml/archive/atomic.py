@@ -54,7 +54,9 @@ def _copy_permissions(source: Path, target: Path) -> None:
         with contextlib.suppress(OSError):
             os.chown(target, source.stat().st_uid, source.stat().st_gid)
     with contextlib.suppress(OSError):
-        shutil.copymode(source, target)
+        shutil.copystat(source, target)  # with access lists and other extended attributes
+    with contextlib.suppress(OSError):
+        os.utime(target)
 
 
 def _sweep(folder: Path, stem: str) -> None:

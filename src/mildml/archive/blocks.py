@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import re
 import struct
 import warnings
 from collections import defaultdict
@@ -55,6 +54,11 @@ def read_blocks(path: Path) -> Blocks:
         elif image.format == "PNG":
             with _noting(blocks, "PNG text"), path.open("rb") as file:
                 _read_png(file, blocks)
+        elif image.format == "HEIF":
+            import pi_heif
+
+            # The Pillow plugin cuts the orientation out of the packet that it hands over.
+            blocks.xmp += filter(None, [pi_heif.open_heif(path).info.get("xmp")])
         elif not (is_raw and blocks.xmp):
             _read_segments(image, blocks)
         if image.format != "PNG" and (exif := image.info.get("exif")):
@@ -159,9 +163,9 @@ def _read_png(file: IO[bytes], blocks: Blocks) -> None:
             stream.call(header[4:], start, length)
         file.seek(start + length + 4)
     texts = stream.im_text
-    # ImageMagick writes blocks in hexadecimal, after lines with their type and length.
+    # ImageMagick writes blocks in hexadecimal, after an empty line, their type and their length.
     profiles = {
-        key.removeprefix("Raw profile type "): bytes.fromhex(re.sub(r"^\s*\S+\s+\d+\s", "", value))
+        key.removeprefix("Raw profile type "): bytes.fromhex(value.split("\n", 3)[-1])
         for key, value in texts.items()
         if key.startswith("Raw profile type ")
     }

@@ -15,6 +15,9 @@ from mildml.errors import MildMLError
 __all__ = ["Catalogue", "Matched", "Row", "match_rows", "read_catalogue"]
 
 SAMPLED_ROWS = 200
+_OPTIONS = ("photo", "caption", "people", "date", "id")
+# Museums name a sitter in the title as often as in the description, so both are read.
+_TEXTS = ("caption", "description", "title")
 
 
 @dataclass(frozen=True)
@@ -35,14 +38,14 @@ def read_catalogue(
 ) -> Catalogue:
     """Read a CSV, TSV, spreadsheet or JSON Lines file. Columns not named are found by heading."""
     given = (photo_column, caption_column, people_column, date_column, id_column)
-    named = {role: name for role, name in zip(CATALOGUE, given, strict=True) if name}
+    named = {role: name for role, name in zip(_OPTIONS, given, strict=True) if name}
     keys = {heading_key(name) for name in named.values()}
     table = read_table(
         path,
         lambda cells: count_roles(cells, CATALOGUE) + len(keys & set(map(heading_key, cells))),
     )
     columns = _choose_columns(path, table, named)
-    _mend_long_rows(table, columns["caption"] + columns["people"])
+    _mend_long_rows(table, _text_columns(columns))
 
     def cells(role: str, separator: str = "") -> list[str]:
         if len(columns[role]) == 1:
@@ -57,13 +60,23 @@ def read_catalogue(
 
     lines = [line for line, _ in table.rows]
     periods = _read_dates(path, cells("date"), lines, day_first, table.problems)
-    fields = (cells("photo"), cells("caption", "\n"), cells("people", "; "), periods, cells("id"))
+    captions = (
+        [
+            "\n".join(dict.fromkeys(filter(None, (caption or description, title))))
+            for caption, description, title in zip(*(cells(r, "\n") for r in _TEXTS), strict=True)
+        ]
+        if columns["description"] + columns["title"]
+        else cells("caption", "\n")
+    )
+    fields = (cells("photo"), captions, cells("people", "; "), periods, cells("id"))
     rows = list(map(Row, *fields, lines))
     problems = table.problems + [
         f"line {row.line} names no photo"
         for row in rows
         if not row.photo and (row.caption or row.people)
     ]
+    if not rows:
+        problems.append("it has headings but no rows")
     return Catalogue([row for row in rows if row.photo], [f"{path.name}: {p}" for p in problems])
 
 
@@ -71,7 +84,7 @@ def _choose_columns(path: Path, table: Table, named: dict[str, str]) -> dict[str
     headings = table.headings
     found = f"found: {', '.join(heading[:40] for heading in headings[:30] if heading)}"
     found = " ".join(found.split())
-    columns = {}
+    columns: dict[str, list[int]] = {}
     for role, name in named.items():
         same = [i for i, heading in enumerate(headings) if heading == name] or [
             i for i, heading in enumerate(headings) if heading_key(heading) == heading_key(name)
@@ -81,21 +94,21 @@ def _choose_columns(path: Path, table: Table, named: dict[str, str]) -> dict[str
         columns[role] = same[:1]
     taken = {column for (column,) in columns.values()}
     free = ["" if i in taken else heading for i, heading in enumerate(headings)]
-    for role in [role for role in CATALOGUE if role not in named]:
+    if "caption" in named:
+        columns["description"] = columns["title"] = []
+    for role in [role for role in CATALOGUE if role not in columns]:
+        # The column that names the photos may be the id as well.
+        candidates = find_columns(headings if role == "id" else free, CATALOGUE[role])
         groups = [
             filled
-            for group in find_columns(free, CATALOGUE[role])
+            for group in candidates
             if (filled := [c for c in group if any(row[c] for _, row in table.rows)])
-        ] or find_columns(free, CATALOGUE[role])
+        ] or candidates
         if role == "photo":
             groups = _prefer_file_names(table, groups)
         best = groups[0] if groups else []
-        if role == "people":  # "Person 1", "Person 2"
+        if role in ("people", *_TEXTS):  # "Person 1", "Person 2"
             columns[role] = best
-        elif role == "caption":
-            # Museums name a sitter in the title as often as in the description.
-            titles = find_columns(free, CATALOGUE[role][-1:])
-            columns[role] = list(dict.fromkeys(best + (titles[0] if titles else [])))
         elif role != "id" and any(_differ(table, best[0], other) for other in best[1:]):
             choices = ", ".join(headings[column] for column in best)
             raise MildMLError(
@@ -107,12 +120,22 @@ def _choose_columns(path: Path, table: Table, named: dict[str, str]) -> dict[str
         raise MildMLError(
             f"{path} has no column of file names ({found}). Name one with --photo-column."
         )
-    if not columns["caption"] + columns["people"]:
+    if not _text_columns(columns):  # elsewhere, "Name" is as likely the object's or the donor's
+        columns["people"] = [
+            c
+            for c, heading in enumerate(free)
+            if heading_key(heading) in ("name", "nom", "nombre") and c not in columns["photo"]
+        ]
+    if not _text_columns(columns):
         raise MildMLError(
             f"{path} has no column of captions or people ({found})."
             " Name one with --caption-column or --people-column."
         )
     return columns
+
+
+def _text_columns(columns: dict[str, list[int]]) -> list[int]:
+    return [column for role in ("people", *_TEXTS) for column in columns[role]]
 
 
 def _differ(table: Table, first: int, second: int) -> bool:
@@ -165,5 +188,8 @@ def _read_dates(
         try:
             periods[text] = read_period(text, day_first)
         except ValueError:
-            problems.append(f"line {line_of[text]}: the date {text[:40]!r} is not understood")
+            problems.append(
+                f"line {line_of[text]}: the date {text[:40]!r} is not understood"
+                " (write 1931-05-24, 1931 or ca. 1931), and was left out"
+            )
     return list(map(periods.get, texts))

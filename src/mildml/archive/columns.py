@@ -22,10 +22,12 @@ CATALOGUE: Headings = {
     "caption": (
         "caption, captions, captionabstract, captiontext, imagecaption, photocaption, cutline,"
         " bildunterschrift, bildtext, bildlegende, legende, leyenda, piedefoto, pie",
+    ),
+    "description": (
         "description, imagedescription, photodescription, briefdescription, scopeandcontent, text,"
         " beschreibung, bildbeschreibung, descripcion, texte, texto",
-        "title, objecttitle, headline, titel, titre, titulo",
     ),
+    "title": ("title, objecttitle, headline, titel, titre, titulo",),
     "people": (
         "people, persons, person, personinimage, personshown, personsshown, peopleshown,"
         " peoplepictured, peopledepicted, peopleinphoto, depicted, pictured, sitter, sitters, who,"

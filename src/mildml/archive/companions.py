@@ -11,9 +11,10 @@ COMPANION_SUFFIXES = frozenset({".xmp", ".txt", ".json"})
 TAKEOUT_JSON_LENGTH = 46
 TAKEOUT_INFIX = ".supplemental-metadata"
 _NUMBERED = re.compile(r"(.*)(\(\d+\))", re.DOTALL)
-_EDITED = re.compile(
-    r"-(edited|effects|bearbeitet|modifié|editado|ha editado|modificato|bewerkt|edytowane"
-    r"|redigerad|redigert|redigeret|muokattu|編集済み)(?=(\(\d+\))?$)"
+# Takeout appends one of these to an edited copy, in the account's language.
+_EDITED = (
+    *("edited", "effects", "bearbeitet", "modifié", "editado", "ha editado", "modificato"),
+    *("bewerkt", "edytowane", "redigerad", "redigert", "redigeret", "muokattu", "編集済み"),
 )
 
 
@@ -45,7 +46,7 @@ def find_companions(photos: Sequence[str], others: Iterable[str]) -> dict[str, l
             if (own := other[: -len(suffix)]) == stem or own not in stems
         ][:1]
 
-    companions = {}
+    companions, claims = {}, defaultdict(list)
     for photo in photos:
         found = [
             other
@@ -53,35 +54,51 @@ def find_companions(photos: Sequence[str], others: Iterable[str]) -> dict[str, l
             for stem in (photo, split_suffix(photo)[0])
             for other in named(stem, suffix)
         ]
-        if takeout:
+        companions[photo] = found + named(photo, ".json")
+        if takeout and not named(photo, ".json"):
             keys = _takeout_keys(fold(photo))
-            found += named(photo, ".json") or next((takeout[k] for k in keys if k in takeout), [])
-        companions[photo] = found
+            if json_file := next((takeout[key] for key in keys if key in takeout), None):
+                claims[json_file].append(photo)
+    for other, claimants in claims.items():
+        # Two long names may be clipped alike, and nothing tells whose file this is.
+        if len({_original(split_suffix(fold(photo))[0]) for photo in claimants}) == 1:
+            for photo in claimants:
+                companions[photo].append(other)
     return companions
 
 
-def _index_takeout(by_name: dict[str, list[str]]) -> dict[tuple[str, str], list[str]]:
+def _index_takeout(by_name: dict[str, list[str]]) -> dict[tuple[str, str], str]:
     """Key JSON files by the photo name that they start with, and by their copy number."""
     index = {}
     for name, files in by_name.items():
         stem, suffix = split_suffix(name)
         if suffix == ".json":
             stem, number = _split_number(stem)
-            index[stem, number] = files[:1]
+            index[stem, number] = files[0]
             head, tail = split_suffix(stem)
             if tail and TAKEOUT_INFIX.startswith(tail):
-                index[head, number] = files[:1]
+                index[head, number] = files[0]
     return index
 
 
 def _takeout_keys(photo: str) -> Iterator[tuple[str, str]]:
     """The JSON of a(1).jpg is a.jpg(1).json, and an edited copy shares its original's."""
-    full_stem, suffix = split_suffix(photo)
-    for version in dict.fromkeys((full_stem, _EDITED.sub("", full_stem))):
-        for stem, number in dict.fromkeys(((version, ""), _split_number(version))):
-            yield stem + suffix, number
-            yield (stem + suffix)[:TAKEOUT_JSON_LENGTH], number
-            yield stem, number
+    own_stem, suffix = split_suffix(photo)
+    for full_stem in dict.fromkeys((own_stem, _original(own_stem))):
+        stem, number = _split_number(full_stem)
+        yield full_stem + suffix, ""
+        for key in (stem + suffix, (stem + suffix)[:TAKEOUT_JSON_LENGTH], stem):
+            yield key, number
+        if number and len(stem) < TAKEOUT_JSON_LENGTH:  # the number may be the user's own
+            yield (full_stem + suffix)[:TAKEOUT_JSON_LENGTH], ""
+
+
+def _original(full_stem: str) -> str:
+    """The name without "-edited", which may itself be clipped."""
+    stem, number = _split_number(full_stem)
+    head, _, tail = stem.rpartition("-")
+    clipped = len(stem) > TAKEOUT_JSON_LENGTH and any(word.startswith(tail) for word in _EDITED)
+    return head + number if head and (clipped or tail in _EDITED) else full_stem
 
 
 def _split_number(stem: str) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+import time
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 CIRCA_YEARS = 10
 MAX_DATE_LENGTH = 100
+YEARS = range(1000, date.today().year + 2)
 
 
 class Period(NamedTuple):
@@ -32,10 +34,10 @@ def cover(periods: Iterable[Period | None]) -> Period | None:
     return Period(min(p[0] for p in known), max(p[1] for p in known)) if known else None
 
 
-def widen(period: Period) -> Period:
+def widen(period: Period, years: int = CIRCA_YEARS) -> Period:
     """What "circa" makes of a period."""
-    first = max(period.earliest.year - CIRCA_YEARS, date.min.year)
-    last = min(period.latest.year + CIRCA_YEARS, date.max.year)
+    first = max(period.earliest.year - years, date.min.year)
+    last = min(period.latest.year + years, date.max.year)
     return Period(date(first, 1, 1), date(last, 12, 31))
 
 
@@ -62,23 +64,29 @@ _MONTHS = {
 }
 _UNDATED = re.compile(
     r"\W*(n\W*[da]|[so]\W*[dfj]|undated|no date|none|null|nan|nat|(date )?unknown|living|present"
-    r"|unbekannt|undatiert|ohne (datum|jahr)|sans date|inconnue?|sin fecha|desconocid[ao]|[0\W]*)\W*"
+    r"|unbekannt|undatiert|ohne (datum|jahr)|sans date|inconnue?|sin fecha|desconocid[ao])\W*"
+    r"|[0\W]*"
 )
 _CIRCA = re.compile(
     r"[?~%]|\b(c|ca|circa|about|abt|around|approx\w*|aprox\w*|est|probably|possibly|um|etwa|wohl"
     r"|gegen|vers|env|environ|hacia|h|cerca)(?![a-z])"
 )
-_BEFORE = re.compile(r"^(?:(?:before|bef|pre|by|until|vor|bis|avant|antes)\b|<|\.\.)")
+_BEFORE = re.compile(r"^(?:(?:before|bef|pre|by|until|vor|bis|avant|antes)\b|<|\.\.|-)")
 _AFTER = re.compile(r"^(?:(?:after|aft|post|since|nach|seit|ab|apres|despues)\b|>)|(?:\.\.|-)$")
+_CENTURY = re.compile(
+    r"(?<!\d)(?:(\d\d)(?:th|st|\.|e|eme)[ -]?(?:century|cent\b\.?|jahrhundert|jh\b\.?|siecle)"
+    r"|(?<![\d-])(\d\d)(?:xx|uu|--(?!\d)|00['’]?s\b))"
+)
 _DECADE = re.compile(
     r"(?<!\d)(\d{3})(?:0['’]?(?:s|er)\b|[xu]\b|-(?!\d))|(?<=annees )(\d{3})0|(?<=anos )(\d{3})0"
     r"|(?<=decada de )(\d{3})0"
 )
+_WINTER = re.compile(r"\b(?:winter|hiver|invierno)\D{1,4}(\d{4})$")
 _FILLERS = re.compile(
-    r"\b((mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
-    r"|(mon|diens|donners|frei|sams|sonn)tag"
-    r"|mittwoch|(lun|mar|mercre|jeu|vendre|same)di|dimanche|lunes|martes|miercoles|jueves|viernes"
-    r"|sabado|domingo|the|of|on|in|am|im|den|le|les|en|el|del?|jahre|annees|anos|decada"
+    r"\b((mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|mo|di|mi|do|fr|sa|so|mittwoch"
+    r"|(mon|diens|donners|frei|sams|sonn)tag|(lun|mar|mercre|jeu|vendre|same)di|dimanche"
+    r"|lunes|martes|miercoles|jueves|viernes|sabado|domingo"
+    r"|the|of|on|in|am|im|den|le|les|en|el|del?|jahre|annees|anos|decada"
     r"|early|mid|late|anfang|mitte|ende|debut|fin|spring|summer|autumn|fall|winter|fruhling"
     r"|fruhjahr|sommer|herbst|printemps|ete|automne|hiver|primavera|verano|otono|invierno"
     r"|between|from|zwischen|von|entre)\b|(?<=\d)(st|nd|rd|th|er|o)\b"
@@ -86,10 +94,11 @@ _FILLERS = re.compile(
 _TIME = re.compile(
     r"(?:t|\b)(?<![\d:]{2})\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?![\d:])"
     r"\s*(?:[ap]\.?m\b\.?)?\s*(?:z|utc|gmt|uhr|[ecmp][sd]t|ces?t|bst)?\s*(?:[+-]\d\d(?::?\d\d)?)?"
+    r"|(?<=\d{8})t\d{6}z?"
 )
 _RANGE = re.compile(r"\s-\s|--|\.\.|\b(?:to|and|or|bis|und|oder|a|au|et|ou|y|al)\b")
 _ISO_DAY = re.compile(r"\+?(\d{4})[-:](\d\d)[-:](\d\d)(?:[T ]+\d\d:[\d:.Z+ -]*)?")
-_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([/. -]) ?(\d\d?)\2 ?\d{4}")
+_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([/. -]) ?(\d\d?)\2 ?(\d{4})")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -100,6 +109,8 @@ def read_period(text: str, day_first: bool | None = None) -> Period | None:
     """
     if (iso := _ISO_DAY.fullmatch(text)) and int(iso[1]):
         return _period(*map(int, iso.groups()))
+    if (numeric := _YEAR_LAST.fullmatch(text)) and int(numeric[4]):
+        return _year_last(int(numeric[4]), int(numeric[1]), int(numeric[3]), "." in text, day_first)
     if len(text) > MAX_DATE_LENGTH:
         raise ValueError(text)
     text = unicodedata.normalize("NFKD", text.lower())
@@ -109,6 +120,8 @@ def read_period(text: str, day_first: bool | None = None) -> Period | None:
     text = _TIME.sub(" ", re.sub(r"^(\d{4}):(\d\d):(\d\d)", r"\1-\2-\3", text))
     text, circa = _CIRCA.subn(" ", text)
     text, before = _BEFORE.subn("", text.strip())
+    text = _CENTURY.sub(_century_years, text)
+    text = _WINTER.sub(lambda match: f"dec {int(match[1]) - 1} to mar {int(match[1]) + 1}", text)
     text = _DECADE.sub(lambda match: "{0}0 to {0}9".format("".join(match.groups(""))), text)
     text, after = _AFTER.subn("", text)
     period = _read_range(_FILLERS.sub(" ", text).strip(), day_first)
@@ -129,14 +142,28 @@ def find_day_order(texts: Iterable[str]) -> tuple[bool | None, str]:
     return (orders.pop(), "") if len(orders) == 1 else (None, doubtful)
 
 
+def _century_years(match: re.Match[str]) -> str:
+    """ "1900s" may be a decade or a century, so it is read as the wider."""
+    hundreds = int(match[1]) - 1 if match[1] else int(match[2])
+    return f"{hundreds}00 to {hundreds + 1}00"
+
+
 def _read_range(text: str, day_first: bool | None) -> Period:
     if short := re.fullmatch(r"(\d\d)(\d\d) ?[-/] ?(\d\d)", text):
         century, start, end = short.groups()
         if end > start:  # 1914-18; but 1910-11 may also be November
-            return Period(date(int(century + start), 1, 1), date(int(century + end), 12, 31))
+            return Period(_period(int(century + start))[0], _period(int(century + end))[1])
+    years = re.findall(r"(?<!\d)\d{4}(?!\d)", text)
     ends = _RANGE.split(text)
-    if len(ends) == 1 and len(re.findall(r"\d{4}\D|\d{4}$", text)) == 2:
+    if len(ends) == 1 and len(years) == 2:
         ends = re.split(r"[-/,;] ?(?=\d{4})" if text[:4].isdigit() else r"(?<=\d{4})\W", text)
+    elif len(years) == 1 and (len(ends) > 1 or re.search(r"[a-z]", text)):
+        # The two ends share a year, and perhaps a month: 24-26 May 1931, May to June 1931.
+        months = [_MONTHS[word] for word in re.findall(r"[a-z]+", text) if word in _MONTHS]
+        if months and (len(ends) > 1 or len(re.findall(r"\b\d\d?\b", text)) > 1 or months[1:]):
+            first, last = (_period(int(years[0]), month) for month in (months[0], months[-1]))
+            # December to January crosses into a year that is not written.
+            return Period(first[0], last[1]) if first <= last else widen(last, 1)
     periods = [_read_single(end.strip(), day_first) for end in ends if re.search(r"\w", end)]
     if not (period := cover(periods)):
         raise ValueError(text)
@@ -147,11 +174,9 @@ def _read_single(text: str, day_first: bool | None) -> Period:
     if number := re.fullmatch(r"(\d{4,})(?:[.,]\d+)?", text):
         digits = number[1]
         if len(digits) == 5:
-            day = _SPREADSHEET_EPOCH + timedelta(int(digits))
-            return Period(day, day)
+            return _period(*(_SPREADSHEET_EPOCH + timedelta(int(digits))).timetuple()[:3])
         if len(digits) in (10, 13):  # Unix seconds or milliseconds
-            day = date(1970, 1, 1) + timedelta(seconds=int(digits[:10]))
-            return Period(day, day)
+            return _period(*time.gmtime(int(digits[:10]))[:3])
         if len(digits) in (8, 14):
             return _period(int(digits[:4]), int(digits[4:6]), int(digits[6:8]))
     tokens = re.findall(r"\d+|[^\W\d_]+", re.sub(r"\b(xx|uu)\b", "00", text))
@@ -162,22 +187,25 @@ def _read_single(text: str, day_first: bool | None) -> Period:
     if len(years) != 1 or len(months + numbers) != len(tokens) - 1 or len(tokens) > 3:
         raise ValueError(text)
     year = int(years[0])
-    if len(months) == 2:
-        return Period(_period(year, min(months))[0], _period(year, max(months))[1])
     if months or len(numbers) < 2 or tokens[0] == years[0]:
         return _period(year, *months, *numbers)
-    first, second = numbers
-    if max(numbers) > 12 or min(numbers) == 0:
+    return _year_last(year, numbers[0], numbers[1], "." in text, day_first)
+
+
+def _year_last(year: int, first: int, second: int, dotted: bool, day_first: bool | None) -> Period:
+    if max(first, second) > 12 or min(first, second) == 0:
         day_first = first > 12 or first == 0
-    elif day_first is None and "." in text:
+    elif day_first is None and dotted:
         day_first = True
     if day_first is None:
-        return Period(*sorted((date(year, first, second), date(year, second, first))))
+        return Period(*sorted((_period(year, first, second)[0], _period(year, second, first)[0])))
     return _period(year, second, first) if day_first else _period(year, first, second)
 
 
 def _period(year: int, month: int = 0, day: int = 0) -> Period:
     """IPTC and Wikidata write an unknown month or day as 00."""
+    if year not in YEARS:
+        raise ValueError(year)
     if not month:
         return Period(date(year, 1, 1), date(year, 12, 31))
     last = day or calendar.monthrange(year, month)[1]

@@ -1,17 +1,20 @@
 """Bytes to text."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from mildml.errors import UnreadableFile
 
 # Left to choose among all code pages, the detector takes Windows-1252 names for Czech or Urdu.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+ENCODINGS = ("ascii", "utf_8", "utf_16", "utf_32", "cp1252")
+# UTF-16 with no byte-order mark can be told from Windows-1252 only in more than a word or two.
+TABLE_ENCODINGS = (*ENCODINGS, "utf_16_le")
 
 
-def decode_text(data: bytes) -> str:
+def decode_text(data: bytes, encodings: Sequence[str] = ENCODINGS) -> str:
     import charset_normalizer
 
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
+    match = charset_normalizer.from_bytes(data, cp_isolation=list(encodings)).best()
     if match is None:
         raise UnreadableFile("its text is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     return str(match)

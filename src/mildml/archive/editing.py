@@ -51,12 +51,15 @@ def edit_xmp(
     edit.added = list(dict.fromkeys(edit.added))
     edit.removed = list(dict.fromkeys(edit.removed))
     if edit.added or edit.removed:
-        present = xmp.texts(xmp.field(rdf, PEOPLE))
-        present += [xmp.text(xmp.field(item, "mwg-rs:Name")) for item in faces.mwg_items(rdf)]
+        present = xmp.texts(xmp.field(rdf, PEOPLE)) + _region_names(rdf)
         xmp.delete(rdf, NOTE)
         if note := (noted | edit.written).about(present):
             xmp.append(xmp.holder(rdf), NOTE, note.to_json())
     return edit
+
+
+def _region_names(rdf: xmp.Element) -> list[str]:
+    return [xmp.text(xmp.field(item, "mwg-rs:Name")) for item in faces.mwg_items(rdf)]
 
 
 def _prepare(regions: Sequence[Region], frame: Frame) -> list[Region]:
@@ -74,11 +77,15 @@ def _edit_regions(
     def is_wanted(region: Region) -> bool:
         return any(new.name == region.name and same_face(new, region) for new in wanted)
 
-    declared = faces.declared_frame(rdf, frame)
+    def is_ours(region: Region, place: Place | None) -> bool:
+        # After we took a name back, the user may have drawn it again in another tool.
+        return ours.owns_region(region, place) and (ours.drew(region) or noted.owns_region(region))
+
+    declared, noted = faces.declared_frame(rdf, frame), read_note(rdf)
     kept = []
     for item in faces.mwg_items(rdf):
         if region := faces.read_mwg(item, declared or frame, rdf):
-            if ours.owns_region(region, place) and not (declared and is_wanted(region)):
+            if is_ours(region, place) and not (declared and is_wanted(region)):
                 xmp.detach(item)
                 edit.removed.append(region.name)
             else:
@@ -86,7 +93,7 @@ def _edit_regions(
     # digiKam copies every region into Microsoft's list.
     for item in faces.microsoft_items(rdf):
         region = faces.read_microsoft(item, frame)
-        if region and ours.owns_region(region) and not is_wanted(region):
+        if region and is_ours(region, None) and not is_wanted(region):
             xmp.detach(item)
             edit.removed.append(region.name)
     if wanted and not declared and faces.mwg_items(rdf):
@@ -113,9 +120,8 @@ def _add_regions(rdf: xmp.Element, regions: list[Region], frame: Frame) -> None:
         item = xmp.append_struct(bag, "rdf:li", {"mwg-rs:Name": region.name, "mwg-rs:Type": "Face"})
         faces.set_area(item, declared.to_area(region.box))
     # digiKam stops reading at the first region without a name.
-    bag.extend(
-        [item for item in faces.mwg_items(rdf) if not xmp.text(xmp.field(item, "mwg-rs:Name"))]
-    )
+    listed = zip(faces.mwg_items(rdf), _region_names(rdf), strict=True)
+    bag.extend([item for item, name in listed if not name])
 
 
 def _edit_people(
@@ -123,7 +129,8 @@ def _edit_people(
 ) -> list[Mark]:
     names = list(dict.fromkeys(region.name for region in wanted))
     present = xmp.texts(xmp.field(rdf, PEOPLE))
-    outdated = [n for n in present if n not in names and ours.owns_name(n, "person", place)]
+    needed = {*names, *_region_names(rdf)}
+    outdated = [n for n in present if n not in needed and ours.owns_name(n, "person", place)]
     remaining = {name_key(name) for name in present if name not in outdated}
     new = [name for name in names if name_key(name) not in remaining]
     if outdated or new:

@@ -12,7 +12,8 @@ from mildml.archive import xmp
 from mildml.archive.atomic import replacing
 from mildml.archive.blocks import read_blocks
 from mildml.archive.editing import edit_xmp
-from mildml.archive.metadata import Sources, read_note
+from mildml.archive.formats import RAW_SUFFIXES
+from mildml.archive.metadata import Sources
 from mildml.archive.regions import Region
 from mildml.archive.sidecar import Change, check_writable, read_stamp
 from mildml.archive.written import Written
@@ -23,7 +24,18 @@ from mildml.errors import MildMLError, UnreadableFile
 BATCH_PHOTOS = 100
 BATCH_BYTES = 256 << 20
 SECONDS_PER_BATCH = 600
+JPEG_SEGMENT_BYTES = 60_000
 WORK_FOLDER = ".work"
+
+_TAGS = ("-XMP:RegionInfo", "-XMP:RegionInfoMP", "-XMP:PersonInImage", "-XMP-mildml:Written")
+# ExifTool writes only the tags that it knows. This also keeps the user's own settings out.
+_CONFIG = f"""
+%Image::ExifTool::UserDefined = ('Image::ExifTool::XMP::Main' => {{
+    mildml => {{SubDirectory => {{TagTable => 'Image::ExifTool::UserDefined::mildml'}}}}}});
+%Image::ExifTool::UserDefined::mildml = (GROUPS => {{0 => 'XMP', 1 => 'XMP-mildml'}},
+    NAMESPACE => {{mildml => '{xmp.NAMESPACES["mildml"]}'}}, WRITABLE => 'string', Written => {{}});
+1;
+"""
 
 
 @dataclass(kw_only=True)
@@ -49,6 +61,8 @@ def plan_embedding(
     _find_exiftool()
     stamp = read_stamp(root / path)
     photo = Sources(root, path, companions)
+    if photo.blocks.problems:
+        raise UnreadableFile(f"{photo.blocks.problems[0]}, so it was left alone")
     rdf = xmp.merge(photo.blocks.xmp)
     edit = edit_xmp(rdf, "photo", regions, ours, photo)
     if not mwg_items(rdf):
@@ -115,7 +129,7 @@ def _embed(batch: list[Embedding]) -> list[tuple[Embedding, UnreadableFile | OSE
             except OSError as error:
                 errors[number] = error
             else:
-                arguments += [f"-xmp<={number}.xmp", "-o", f"new{name}", name, "-execute"]
+                arguments += _command(f"{number}.xmp", name, change)
         complaints = _run_exiftool(arguments[:-1], work) if arguments else []
         for number, change in enumerate(batch):
             if number not in errors:
@@ -128,10 +142,20 @@ def _embed(batch: list[Embedding]) -> list[tuple[Embedding, UnreadableFile | OSE
     return [(change, errors.get(number)) for number, change in enumerate(batch)]
 
 
+def _command(packet: str, copy: str, change: Embedding) -> list[str]:
+    """ExifTool keeps each file as it was under the name 1.jpg_original."""
+    # The whole packet is quicker and goes in verbatim. But ExifTool would not split a long one
+    # over JPEG segments, and a RAW file may hold XMP where we do not look.
+    if len(change.packet) <= JPEG_SEGMENT_BYTES and change.path.suffix.lower() not in RAW_SUFFIXES:
+        return [f"-xmp<={packet}", copy, "-execute"]
+    return ["-n", *(f"{tag}=" for tag in _TAGS), "-tagsFromFile", packet, *_TAGS, copy, "-execute"]
+
+
 def _run_exiftool(arguments: list[str], work: Path) -> list[str]:
+    (work / "config").write_text(_CONFIG)
     try:
         result = subprocess.run(
-            [_find_exiftool(), "-config", "", "-@", "-"],
+            [_find_exiftool(), "-config", "./config", "-@", "-"],
             input="\n".join(arguments).encode(),
             cwd=work,
             capture_output=True,
@@ -144,14 +168,14 @@ def _run_exiftool(arguments: list[str], work: Path) -> list[str]:
     return result.stderr.decode(errors="replace").splitlines()
 
 
-def _install(change: Embedding, original: Path, complaints: list[str]) -> None:
-    new = original.with_name(f"new{original.name}")
-    if not new.exists():
-        ending = f" - {original.name}"
-        reasons = [line.removesuffix(ending) for line in complaints if line.endswith(ending)]
+def _install(change: Embedding, new: Path, complaints: list[str]) -> None:
+    original = new.with_name(f"{new.name}_original")
+    ending = f" - {new.name}"
+    reasons = [line.removesuffix(ending) for line in complaints if line.endswith(ending)]
+    if not original.exists() or any(reason.startswith("Error") for reason in reasons):
         raise UnreadableFile(f"ExifTool cannot write it ({'; '.join(reasons) or 'no reason'})")
-    if read_note(xmp.merge(read_blocks(new).xmp)) != read_note(xmp.parse_xmp(change.packet)):
-        raise UnreadableFile("ExifTool's copy lacks the new names, so the photo was left alone")
+    if xmp.contents(xmp.merge(read_blocks(new).xmp)) != xmp.contents(xmp.parse_xmp(change.packet)):
+        raise UnreadableFile("ExifTool's copy does not read back right, so it was left alone")
     _back_up(change, original)
     with replacing(change.path) as temporary:
         shutil.copyfile(new, temporary)

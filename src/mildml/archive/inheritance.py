@@ -73,10 +73,10 @@ def _copy_properties(sidecar: Element, others: Sequence[Element], copied: set[st
         if others and checksum in copied and checksum != checksums.get(name):
             xmp.delete(sidecar, name)
             del own[name]
+    prefixes = {p: uri for rdf in others for node in rdf for p, uri in node.nsmap.items()}
     for name, value in originals.items():
         if name not in own and checksums[name] not in copied:
             if isinstance(value, str):
-                prefixes = {p: uri for rdf in others for h in rdf for p, uri in h.nsmap.items()}
                 xmp.append_foreign(xmp.holder(sidecar), name, value, prefixes)
             else:
                 xmp.holder(sidecar).append(copy.deepcopy(value))

@@ -2,15 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from mildml.archive.companions import fold, split_suffix
 from mildml.archive.dates import Dated, Period, cover
 from mildml.archive.formats import PHOTO_SUFFIXES
+
+MAX_FOLDER_DEPTH = 64
+_ABSOLUTE = re.compile(r"[\\/~]|\w+:")
 
 
 @dataclass
@@ -31,14 +35,21 @@ class Matched:
     unmatched: list[tuple[Row, str]]
 
 
+class _Found(NamedTuple):
+    """`above` holds the folders that the row names before the photo's own path."""
+
+    photos: Sequence[str] = ()
+    above: tuple[str, ...] = ()
+    guessed: bool = False
+
+
 def match_rows(rows: Iterable[Row], photo_paths: Sequence[str], root: Path) -> Matched:
     """Give each photo its rows, merged. The paths are relative to `root`."""
     index = _PhotoIndex(photo_paths, root)
     by_photo: dict[str, Row] = {}
     further = defaultdict(list)
     unmatched = []
-    for row in rows:
-        photos = [row.photo] if row.photo in index.paths else index.find(row.photo)
+    for row, photos in _find_all(rows, index):
         if not photos:
             unmatched.append((row, "no such photo"))
         elif len(photos) > 1 and any(_shot(photo) != _shot(photos[0]) for photo in photos):
@@ -49,13 +60,31 @@ def match_rows(rows: Iterable[Row], photo_paths: Sequence[str], root: Path) -> M
                 if by_photo.setdefault(photo, row) is not row:
                     further[photo].append(row)
     for photo, more in further.items():
-        merged = [by_photo.pop(photo), *more]
-        # 1931/a.jpg and 1932/a.jpg are two photos, even if only one a.jpg is here.
-        closest = _closest(merged, photo)
-        unmatched += [(row, "no such photo") for row in merged if id(row) not in closest]
-        if closest:
-            by_photo[photo] = _merge(list(closest.values()))
-    return Matched(by_photo, unmatched)
+        by_photo[photo] = _merge([by_photo[photo], *more])
+    return Matched(by_photo, sorted(unmatched, key=lambda entry: entry[0].line))
+
+
+def _find_all(rows: Iterable[Row], index: "_PhotoIndex") -> Iterator[tuple[Row, Sequence[str]]]:
+    """Guesses wait for the sure rows: 1932/a.jpg is not the a.jpg of a folder named 1931."""
+    guesses, taken, parents = [], set(), set()
+    for row in rows:
+        if row.photo in index.paths:
+            taken.add(row.photo)
+            yield row, (row.photo,)
+        elif (found := index.find(row.photo)).guessed:
+            guesses.append((row, found))
+        else:
+            taken.update(found.photos)
+            if found.above:
+                parents.add(found.above[:-1])
+            yield row, found.photos
+    claims = defaultdict(set)
+    for _, found in guesses:
+        claims[found.photos[0]].add(found.above)
+    for row, found in guesses:
+        contested = found.photos[0] in taken or len(claims[found.photos[0]]) > 1
+        elsewhere = found.above[:-1] in parents if _ABSOLUTE.match(row.photo) else bool(taken)
+        yield row, () if contested or elsewhere else found.photos
 
 
 def _shot(path: str) -> str:
@@ -64,21 +93,7 @@ def _shot(path: str) -> str:
 
 
 def _parts(path: str) -> tuple[str, ...]:
-    return tuple(part for part in re.split(r"[\\/]", fold(path)) if part not in ("", "."))
-
-
-def _closest(rows: list[Row], photo: str) -> dict[int, Row]:
-    """Those of one photo's rows that cannot be about another file of the same name."""
-    folders = [_parts(row.photo)[:-1] for row in rows]
-    longest = max(folders, key=len)
-    if all(_ends_with(longest, folder) for folder in folders):
-        return {id(row): row for row in rows}
-    own = _parts(photo)[:-1]
-    return {id(row): row for row, folder in zip(rows, folders, strict=True) if folder == own}
-
-
-def _ends_with(whole: tuple[str, ...], end: tuple[str, ...]) -> bool:
-    return not end or whole[-len(end) :] == end
+    return tuple([p for p in fold(path).replace("\\", "/").split("/") if p not in ("", ".")])
 
 
 def _merge(rows: list[Row]) -> Row:
@@ -101,40 +116,52 @@ class _PhotoIndex:
         self.root = _parts(str(root.absolute()))
 
     @cached_property
-    def tables(self) -> list[tuple[dict[str, list[str]], dict[str, list[str]]]]:
-        """Photos by whole path and by each shorter tail of it: with suffixes, then without."""
-        tables = []
-        for keys in (self.paths, map(_shot, self.paths)):
-            whole, tails = defaultdict(list), defaultdict(list)
-            for path, key in zip(self.paths, map(fold, keys), strict=True):
-                whole[key].append(path)
-                while key := key.partition("/")[2]:
-                    tails[key].append(path)
-            tables.append((whole, tails))
-        return tables  # type: ignore[return-value]
+    def by_name(self) -> "_Keyed":
+        return _Keyed(self.paths, self.paths)
 
-    def find(self, written: str) -> list[str]:
+    @cached_property
+    def by_stem(self) -> "_Keyed":
+        return _Keyed(self.paths, map(_shot, self.paths))
+
+    def find(self, written: str) -> _Found:
         if (same_case := written.replace("\\", "/").removeprefix("./")) in self.paths:
-            return [same_case]
+            return _Found([same_case])
         written = written.strip("\"' ")
         if "://" in written:
             written = unquote(written.partition("?")[0])
         parts = _parts(written)
-        if _ends_with(parts[: len(self.root)], self.root):
+        if is_inside := bool(self.root) and parts[: len(self.root)] == self.root:
             parts = parts[len(self.root) :]
-        name = "/".join(parts)
-        stem, suffix = split_suffix(name)
+        for keyed, key in self._keys("/".join(parts)):
+            if photos := keyed.whole.get(key) or keyed.tails.get(key):
+                return _Found(photos)
+        if is_inside or len(parts) > MAX_FOLDER_DEPTH:
+            return _Found()
+        # The row starts higher up than the root, or on another machine.
+        for start in range(1, len(parts)):
+            for keyed, key in self._keys("/".join(parts[start:])):
+                if photos := keyed.whole.get(key):
+                    above = parts[:start]
+                    guessed = above[-1:] != self.root[-1:]
+                    return _Found() if guessed and ".." in above else _Found(photos, above, guessed)
+        if _ABSOLUTE.match(written) and parts and (photos := self.by_name.tails.get(parts[-1], [])):
+            return _Found(photos, parts[:-1], guessed=True)
+        return _Found()
+
+    def _keys(self, name: str) -> Iterator[tuple["_Keyed", str]]:
+        yield self.by_name, name
         # A catalogue often lists the TIFF masters of the JPEGs at hand.
-        keys = (name, stem if suffix in PHOTO_SUFFIXES else name)
-        for (whole, tails), key in zip(self.tables, keys, strict=True):
-            if photos := whole.get(key) or tails.get(key):
-                return photos
-        # A path from another machine ends with one of ours.
-        for (whole, _), key in zip(self.tables, keys, strict=True):
+        stem, suffix = split_suffix(name)
+        yield self.by_stem, stem if suffix in PHOTO_SUFFIXES else name
+
+
+class _Keyed:
+    """Photos by their whole key, and by what is left of it after each of its folders."""
+
+    def __init__(self, paths: Iterable[str], keys: Iterable[str]) -> None:
+        self.whole: dict[str, list[str]] = defaultdict(list)
+        self.tails: dict[str, list[str]] = defaultdict(list)
+        for path, key in zip(paths, map(fold, keys), strict=True):
+            self.whole[key].append(path)
             while key := key.partition("/")[2]:
-                if photos := whole.get(key):
-                    return photos
-        # Its folders may also be quite different, but then only an absolute path is trusted.
-        if re.match(r"[\\/~]|\w+:", written) and parts:
-            return self.tables[0][1].get(parts[-1], [])
-        return []
+                self.tails[key].append(path)

@@ -27,15 +27,16 @@ __all__ = ["Metadata", "Region", "Sources", "read_metadata", "read_note"]
 T = TypeVar("T")
 
 MAX_COMPANION_BYTES = 1 << 20
-MAX_KEYWORDS = 10_000
+MAX_NOTE_LENGTH = 300_000
 FIRST_YEAR_OF_SCANNING = 1990
 
+# What cameras and editors leave in caption fields: makes, shooting modes, file names.
 _BOILERPLATE = re.compile(
-    r"(?i)[\W\d_]*|(\w+ )?digital (still )?camera|.{0,30} (digital camera|dsc|camera phone)"
+    r"(?i)[\W\d_]*|([\w-]+ ){0,2}(digital (still )?camera|dsc|camera phone)"
     r"|default|untitled|unknown|none|null|image|picture|my beautiful picture|exif_jpeg_\w+"
-    r"|<.{0,60}>|dcim\W.*|(img|dsc[fn]?|pict|p|dji|gopr|scan)[\W_]*\d+(\.\w+)?|created with gimp"
-    r"|(jpeg|lead technologies) .*|cof|dav|sdr|hdr|mde|rbt|ptr|btf|bty|nor|oznor\w*|smart"
-    r"|created by .*|processed with .*|(auto|user)_?(mode|comment)?"
+    r"|<[^<>]*>|dcim\W.*|(img|dsc[fn]?|pict|p|dji|gopr|scan)[\W_]*\d+(\.\w+)?"
+    r"|(created|processed) with .*|lead technologies .*"
+    r"|cof|dav|sdr|hdr|mde|rbt|ptr|btf|bty|oznor\w*"
 )
 
 
@@ -64,7 +65,7 @@ def read_metadata(root: Path, path: str, companions: Sequence[str] = ()) -> Meta
 
 def read_note(rdf: xmp.Element) -> Written:
     try:
-        return Written.from_json(xmp.text(xmp.field(rdf, NOTE)) or "[]")
+        return Written.from_json(xmp.text(xmp.field(rdf, NOTE))[:MAX_NOTE_LENGTH] or "[]")
     except ValueError:
         return Written()
 
@@ -108,13 +109,10 @@ class Sources:
     def merge(self) -> Metadata:
         texts = self._read_companions(".txt", sources.read_plain_text, MAX_COMPANION_BYTES)
         takeout = self._read_companions(".json", sources.read_takeout, MAX_COMPANION_BYTES)
-        sidecars, inside = list(map(sources.read_xmp, self.sidecars)), self._read_inside()
+        sidecars, inside = self._read_xmp(self.sidecars), self._read_inside()
         ranked = [*sidecars, *texts, *takeout, *inside]
         people = _distinct(name for source in ranked for name in source.people)
         keywords = _distinct(word for source in ranked for word in source.keywords)
-        if len(people) + len(keywords) > MAX_KEYWORDS:
-            self.problems.append(f"it has more than the limit of {MAX_KEYWORDS:,} keywords")
-            people = keywords = {}
         regions = self._read_regions()
         return Metadata(
             _choose_caption(ranked),
@@ -152,8 +150,15 @@ class Sources:
                 ]
         return regions
 
+    def _read_xmp(self, packets: list[xmp.Element]) -> list[Source]:
+        found = []
+        for rdf in packets:
+            with self._noting():
+                found.append(sources.read_xmp(rdf))
+        return found
+
     def _read_inside(self) -> list[Source]:
-        inside = [sources.read_xmp(self.embedded)] if self.blocks.xmp else []
+        inside = self._read_xmp([self.embedded] if self.blocks.xmp else [])
         if self.blocks.iptc:
             with self._noting():
                 iptc = sources.read_iptc(self.blocks.iptc)
@@ -205,13 +210,13 @@ def _choose_caption(ranked: list[Source]) -> str:
 
 def _choose_period(ranked: list[Source]) -> Period | None:
     """The first date that is not just the day of scanning."""
-    scan_days = []
-    if scans := [source for source in ranked if source.scanned]:
-        scan_days = [source.handled.earliest for source in ranked if source.handled] or [
-            scan.period.earliest
-            for scan in scans
-            if scan.period and scan.period.earliest.year >= FIRST_YEAR_OF_SCANNING
-        ]
+    scans = [source for source in ranked if source.scanned]
+    handled = [source.handled for source in ranked if scans and source.handled]
+    scan_days = [
+        period.earliest
+        for period in handled or filter(None, (scan.period for scan in scans))
+        if period.earliest.year >= FIRST_YEAR_OF_SCANNING
+    ]
     for period in filter(None, (source.period for source in ranked)):
         if all(abs(period.earliest - day) > timedelta(2) for day in scan_days):
             return period

@@ -8,6 +8,7 @@ from mildml.geometry import Box, pair_boxes
 SAME_SHAPE_TOLERANCE = 0.03
 # What a tool that keeps two decimals may do to an area.
 ROUNDING = 0.008
+SAME_DRAWING_OVERLAP = 0.9
 
 
 class Region(NamedTuple):
@@ -59,12 +60,21 @@ class Frame(NamedTuple):
 
 
 def same_face(first: Region, second: Region) -> bool:
-    if pair_boxes([first.box], [second.box]):
-        return True
-    if not (first.area and second.area):
-        return False
-    rounded = all(abs(a - b) <= ROUNDING for a, b in zip(first.area, second.area, strict=True))
-    return rounded or bool(pair_boxes([first.area], [second.area]))
+    return same_drawing(first, second) or any(
+        pair_boxes([a], [b])
+        for a, b in ((first.box, second.box), (first.area, second.area))
+        if a and b
+    )
+
+
+def same_drawing(first: Region, second: Region) -> bool:
+    """Whether the two are one rectangle, but for rounding, and not two drawn around one face."""
+    boxes = [(first.box, second.box)]
+    if first.area and second.area:
+        if all(abs(a - b) <= ROUNDING for a, b in zip(first.area, second.area, strict=True)):
+            return True
+        boxes.append((first.area, second.area))
+    return any(a.shared_area(b) >= SAME_DRAWING_OVERLAP * max(a.area, b.area) for a, b in boxes)
 
 
 def clip_area(area: Box) -> Box | None:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from mildml.archive.columns import ROSTER, column_key, count_roles, find_columns
 from mildml.archive.dates import find_day_order, read_period
-from mildml.archive.tables import read_table
+from mildml.archive.tables import Table, read_table
 from mildml.errors import MildMLError
 
 AUTHORITIES = ("wikidata", "viaf", "gnd", "isni", "ulan", "orcid", "lccn", "lcnaf", "bnf", "bne")
 _LIFE_DATES = re.compile(r"(?<=[\d?\s])[-–—](?!\d\d\b)|^[-–—]|\s(?:to|bis)\s")
+_ACTIVE = re.compile(r"\W*(?:fl\b|active|tätig|acti[fv])", re.IGNORECASE)
 _BORN = re.compile(r"^(?:b\.|born|geb\.|\*)", re.IGNORECASE)
 _DIED = re.compile(r"^(?:d\.|died|gest\.|†)", re.IGNORECASE)
 
@@ -30,6 +31,9 @@ class RosterEntry:
 def read_roster(path: Path, *, day_first: bool | None = None) -> list[RosterEntry]:
     """Read a table with one person a row, in any format that a catalogue may have."""
     table = read_table(path, lambda cells: count_roles(cells, ROSTER))
+    if _is_plain_list(table):
+        rows = [(0, table.headings), *table.rows]
+        return [RosterEntry(f"{table.delimiter} ".join(filter(None, cells))) for _, cells in rows]
     if table.problems:
         raise MildMLError(f"{path} cannot be read: {table.problems[0]}.")
     columns = {
@@ -60,6 +64,17 @@ def read_roster(path: Path, *, day_first: bool | None = None) -> list[RosterEntr
         except ValueError as error:
             raise MildMLError(f"{path}, line {line}: {error}.") from error
     return [entry for entry in entries if entry.name]
+
+
+def _is_plain_list(table: Table) -> bool:
+    """Names with no heading, one a line. Some may be written "Hallam, Frederick"."""
+    rows = [table.headings, *(cells for _, cells in table.rows)]
+    return (
+        not count_roles(table.headings, ROSTER)
+        and all(len(cells) <= 2 and not re.search(r"\d", "".join(cells)) for cells in rows)
+        and (len(table.headings) == 2 or " " in table.headings[0])
+        and any(not "".join(cells[1:]) for cells in rows)
+    )
 
 
 def _authority(heading: str) -> str | None:
@@ -103,6 +118,10 @@ def _split_aliases(cell: str) -> list[str]:
 
 
 def _split_life(life: str) -> tuple[str, str]:
+    if _ACTIVE.match(life):
+        return "", ""
+    if short := re.fullmatch(r"(\d\d)(\d\d)[-–](\d\d)", life):
+        return short[1] + short[2], f"{int(short[1]) + (short[3] < short[2])}{short[3]}"
     born, *rest = _LIFE_DATES.split(life.strip("()"), maxsplit=1)
     if not rest and _DIED.match(born):
         born, rest = "", [born]

@@ -70,7 +70,7 @@ def plan_sidecar(
     if not any(map(mwg_items, [rdf, *others, photo.embedded])) and edit.removed:
         xmp.delete(rdf, MWG)
     follows = stamp and before == started and xmp.contents(rdf) != before
-    changed = bool(edit.added or edit.removed or follows)
+    changed = bool(edit.added or edit.removed or follows or (to and regions and not stamp))
     if changed:
         check_writable(target, to or root)
     return Change(

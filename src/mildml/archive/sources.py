@@ -103,6 +103,8 @@ def read_iptc(block: bytes) -> Source:
             length = block[start:offset]
         start, offset = offset, offset + int.from_bytes(length)
         datasets[key].append(block[start:offset].strip(b"\0"))
+        if len(datasets[key]) > xmp.MAX_KEYWORDS:
+            raise UnreadableFile(f"its IPTC is past the limit of {xmp.MAX_KEYWORDS:,} keywords")
     declared_utf8 = datasets[1, 90] == [b"\x1b%G"]
 
     def texts(number: int) -> list[str]:

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from mildml.archive.decoding import check_size, decode_text, read_limited
+from mildml.archive.decoding import TABLE_ENCODINGS, check_size, decode_text, read_limited
 from mildml.errors import MildMLError, UnreadableFile
 
 MAX_TABLE_BYTES = 512 << 20
 MAX_SHEET_CELLS = 50_000_000
 HEADER_WITHIN_ROWS = 50
 DELIMITERS = ",;\t|"
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 Record = tuple[int, list[str]]  # line number, cells
@@ -44,8 +45,8 @@ def read_table(path: Path, count_headings: CountHeadings) -> Table:
         data = read_limited(path, MAX_TABLE_BYTES)
         if data.startswith(_WORKBOOK_SIGNATURES):
             return _read_workbook(data, count_headings)
-        text = decode_text(data)
-        if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        text = decode_text(data, TABLE_ENCODINGS)
+        if path.suffix.lower() in _JSON_SUFFIXES or re.match(r'\s*(\[\s*)?\{\s*"', text):
             return _read_json(text)
         return _read_delimited(text, count_headings)
     except OSError as error:
@@ -62,7 +63,9 @@ def _rank_header(records: Iterable[Record], count_headings: CountHeadings) -> tu
     ]
     if not ranks:
         raise UnreadableFile("it is empty")
-    return max(ranks)
+    known, filled, line = max(ranks)
+    # With no sign of a header, a table of one or two columns starts at its first line.
+    return (known, filled, line) if known or filled > 2 else (0, filled, ranks[0][2])
 
 
 def _build_table(records: Iterable[Record], header_line: int) -> Table:
@@ -120,6 +123,7 @@ def _split_lines(lines: list[str], delimiter: str, problems: list[str]) -> Itera
 
 def _read_workbook(data: bytes, count_headings: CountHeadings) -> Table:
     import zipfile
+    import zlib
 
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -131,8 +135,11 @@ def _read_workbook(data: bytes, count_headings: CountHeadings) -> Table:
                     with package.open(name) as part:
                         _check_sheet_extent(part.read(4096))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names]
-    except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error, RuntimeError) as error:  # type: ignore[attr-defined]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        ]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise UnreadableFile(f"it is not a spreadsheet that opens ({error})") from error
     filled = [sheet for sheet in sheets if next(_sheet_records(sheet), None)] or [[]]
     ranks = [_rank_header(_sheet_records(sheet), count_headings) for sheet in filled]
@@ -165,8 +172,8 @@ def _sheet_records(sheet: Iterable[Iterable[object]]) -> Iterator[Record]:
 
 
 def _read_json(text: str) -> Table:
-    lines = text.splitlines() if "\n" not in text else text.split("\n")
-    problems = []
+    lines = io.StringIO(text, newline=None)
+    problems, decode = [], json.JSONDecoder().decode
     try:  # an array of objects, as many tools export
         whole = json.loads(text)
         objects = list(enumerate(whole if isinstance(whole, list) else [whole], 1))
@@ -174,7 +181,7 @@ def _read_json(text: str) -> Table:
         objects = []
         for line, source in enumerate(lines, 1):
             try:
-                objects.append((line, json.loads(source)))
+                objects.append((line, decode(source.rstrip(", \n"))))
             except (ValueError, RecursionError):
                 if source.strip():
                     problems.append(f"line {line} is not valid JSON, and was skipped")
@@ -184,7 +191,7 @@ def _read_json(text: str) -> Table:
     headings = list(dict.fromkeys(key for _, value in objects for key in value))
     if len(headings) * len(objects) > MAX_SHEET_CELLS:
         raise UnreadableFile(f"it spans over {MAX_SHEET_CELLS:,} cells")
-    rows = [(line, [_cell_text(value.get(key)) for key in headings]) for line, value in objects]
+    rows = [(line, list(map(_cell_text, map(value.get, headings)))) for line, value in objects]
     return Table(headings, rows, problems=problems)
 
 

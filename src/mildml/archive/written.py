@@ -9,7 +9,7 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from mildml.archive.regions import Region, same_face
+from mildml.archive.regions import Region, same_drawing, same_face
 from mildml.geometry import Box
 
 if TYPE_CHECKING:
@@ -46,10 +46,11 @@ class Mark(NamedTuple):
         corners += [round(value, 5) for value in region.area or ()]
         return cls("region", place, name_digest(region.name), tuple(corners))
 
-    def frames(self, region: Region) -> bool:
+    @property
+    def region(self) -> Region:
         """The box survives a lossless rotation; the area, resizing and a new orientation tag."""
         box, area = self.corners[:4], self.corners[4:]
-        return same_face(Region("", Box(*box), Box(*area) if area else None), region)
+        return Region("", Box(*box), Box(*area) if area else None)
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,13 @@ class Written:
 
     def owns_region(self, region: Region, place: Place | None = None) -> bool:
         """Whether we put it in that place, or it can only be another tool's copy of ours."""
-        places = {m.place for m in self._about(region.name) if m.corners and m.frames(region)}
+        places = {mark.place for mark in self._region_marks(region)}
         return place in places or (bool(places) and "before" not in places)
+
+    def drew(self, region: Region) -> bool:
+        """Whether its very rectangle is ours."""
+        marks = self._region_marks(region)
+        return any(mark.place != "before" and same_drawing(mark.region, region) for mark in marks)
 
     def owns_name(self, name: str, kind: Kind, place: Place | None = None) -> bool:
         """Likewise for an entry among the people or the keywords."""
@@ -95,6 +101,9 @@ class Written:
         places = {mark.place for mark in marks if mark.kind == kind}
         wrote_name = any(mark.place != "before" for mark in marks)
         return place in places or (wrote_name and "before" not in places)
+
+    def _region_marks(self, region: Region) -> list[Mark]:
+        return [m for m in self._about(region.name) if m.corners and same_face(m.region, region)]
 
     def _about(self, name: str) -> list[Mark]:
         return self._by_digest.get(name_digest(name), [])

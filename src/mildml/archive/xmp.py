@@ -9,6 +9,7 @@ from mildml.archive.decoding import check_size, decode_text
 from mildml.errors import UnreadableFile
 
 MAX_XMP_BYTES = 32 << 20
+MAX_KEYWORDS = 10_000
 
 NAMESPACES = {
     "x": "adobe:ns:meta/",
@@ -46,6 +47,7 @@ def tag(name: str) -> str:
 
 
 DESCRIPTION = tag("rdf:Description")
+_WRITTEN = ("mwg-rs", "stArea", "stDim", "Iptc4xmpExt", "mildml")
 _ARRAYS = (tag("rdf:Bag"), tag("rdf:Seq"), tag("rdf:Alt"))
 _SYNTAX = (tag("rdf:"), tag("xml:"))
 
@@ -76,6 +78,7 @@ def new_xmp() -> Element:
 
 def serialize(rdf: Element) -> bytes:
     tree = rdf.getroottree()
+    etree.indent(tree, " ")
     body: bytes = etree.tostring(tree, encoding="utf-8")
     if b"<?xpacket" not in body:
         start = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n'.encode()
@@ -111,9 +114,11 @@ def first_with(packets: Iterable[Element], name: str) -> Element | None:
 
 
 def items(array: Value) -> list[Element]:
-    if array is None or isinstance(array, str):
-        return []
-    return [item for inner in array.iterchildren(*_ARRAYS) for item in inner.iterchildren("*")]
+    return [item for inner in _inner_arrays(array) for item in inner.iterchildren("*")]
+
+
+def _inner_arrays(value: Value) -> list[Element]:
+    return [] if value is None or isinstance(value, str) else list(value.iterchildren(*_ARRAYS))
 
 
 def text(value: Value) -> str:
@@ -130,7 +135,9 @@ def text(value: Value) -> str:
 
 def texts(value: Value) -> list[str]:
     """An array's values. Some tools write a single value with no array around it."""
-    return [entry for item in items(value) or [value] if (entry := text(item))]
+    if len(listed := items(value)) > MAX_KEYWORDS:
+        raise UnreadableFile(f"it lists more than the limit of {MAX_KEYWORDS:,} keywords or people")
+    return [entry for item in listed or [value] if (entry := text(item))]
 
 
 def content(value: Element | str) -> str:
@@ -147,18 +154,22 @@ def contents(struct: Value) -> dict[str, str]:
     return {name: content(value) for name, value in fields(struct)}
 
 
-def append(parent: Element, name: str, value: str | None = None) -> Element:
-    prefix = name.partition(":")[0]
-    declared = NAMESPACES[prefix] in parent.nsmap.values()
-    element = etree.SubElement(
-        parent, tag(name), nsmap=None if declared else {prefix: NAMESPACES[prefix]}
-    )
+def append(
+    parent: Element, name: str, value: str | None = None, uses: Iterable[str] = ()
+) -> Element:
+    """Add an element, declaring its namespace and those of the names that it `uses` inside."""
+    prefixes = [used.partition(":")[0] for used in (name, *uses)]
+    declared = parent.nsmap.values()
+    nsmap = {
+        prefix: NAMESPACES[prefix] for prefix in prefixes if NAMESPACES[prefix] not in declared
+    }
+    element = etree.SubElement(parent, tag(name), nsmap=nsmap)
     element.text = value
     return element
 
 
 def append_struct(parent: Element, name: str, values: dict[str, str]) -> Element:
-    struct = append(parent, name)
+    struct = append(parent, name, uses=values)
     struct.set(tag("rdf:parseType"), "Resource")
     for key, value in values.items():
         append(struct, key, value)
@@ -170,7 +181,7 @@ def holder(struct: Element) -> Element:
     if (description := struct.find(DESCRIPTION)) is not None:
         return description
     if struct.tag == tag("rdf:RDF"):
-        description = append(struct, "rdf:Description")
+        description = append(struct, "rdf:Description", uses=_WRITTEN)
         description.set(tag("rdf:about"), "")
         return description
     struct.set(tag("rdf:parseType"), "Resource")
@@ -180,11 +191,8 @@ def holder(struct: Element) -> Element:
 def array(struct: Element, name: str) -> Element:
     """The rdf:Bag or rdf:Seq of a field, made if need be."""
     value = field(struct, name)
-    if (
-        isinstance(value, Element)
-        and (inner := next(value.iterchildren(*_ARRAYS), None)) is not None
-    ):
-        return inner
+    if inner := _inner_arrays(value):
+        return inner[0]
     single = text(value)
     delete(struct, name)
     bag = append(append(holder(struct), name), "rdf:Bag")

@@ -33,7 +33,9 @@ def mwg_regions(rdf: Element, frame: Frame) -> list[Region]:
 
 
 def microsoft_regions(rdf: Element, frame: Frame) -> list[Region]:
-    return [region for item in microsoft_items(rdf) if (region := read_microsoft(item, frame))]
+    """They state no image size, but were drawn together with the packet's MWG list, if any."""
+    items = microsoft_items(rdf) if declared_frame(rdf, frame) else []
+    return [region for item in items if (region := read_microsoft(item, frame))]
 
 
 def declared_frame(rdf: Element, frame: Frame) -> Frame | None:
@@ -82,7 +84,7 @@ def region_name(name: Value) -> str:
 def mwg_list(rdf: Element, frame: Frame) -> Element:
     """The array to which regions are added. An empty list is made anew, to the photo's size."""
     regions = field(rdf, MWG)
-    if not mwg_items(rdf) or not isinstance(regions, Element):
+    if not mwg_items(rdf):
         xmp.delete(rdf, MWG)
         regions = xmp.append_struct(xmp.holder(rdf), MWG, {})
     if min(_declared_size(rdf)) <= 0:
