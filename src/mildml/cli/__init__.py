@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from mildml.cli import demo, export, name, people, search, verify
+from mildml.cli import demo, experiments, export, name, people, review, search, verify
 from mildml.errors import MildMLError
 
 _FAILED, _INTERRUPTED = 1, 130
@@ -27,7 +27,7 @@ def mildml() -> None:
     """Name the faces in captioned photos, without labelling one."""
 
 
-for _module in (demo, name, export, search, verify, people):
+for _module in (demo, name, review, export, search, verify, people, experiments):
     mildml.add_command(_module.command, _module.__name__.rpartition(".")[2])
 
 

@@ -50,7 +50,7 @@ def _is_right(sitter: Sitter, face: Result) -> bool:
 
 def draw_sheet(album: Album, matches: list[tuple[Sitter, Result | None]], path: Path) -> None:
     """The album's first photos: named in green, suggested in yellow, wrong names in red."""
-    by_photo = defaultdict(list)
+    by_photo: dict[str, list[tuple[Sitter, Result]]] = defaultdict(list)
     for sitter, face in matches:
         by_photo[sitter.photo] += [(sitter, face)] if face else []
     images = [

@@ -62,7 +62,9 @@ def read_decisions(path: Path) -> SavedDecisions:
         return SavedDecisions(
             [
                 PhotoDecisions(
-                    *(str(photo[key]) for key in ("path", "digest", "fingerprint")),
+                    str(photo["path"]),
+                    str(photo["digest"]),
+                    str(photo["fingerprint"]),
                     [(Box(*map(float, box)), _decision(**said)) for box, said in photo["faces"]],
                     list(map(str, photo["forgotten"])),
                 )

@@ -1,6 +1,6 @@
-"""Naming the project's faces: all of them, or those of a few photos."""
+"""Naming all of the project's faces."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from mildml.naming.collection import name_collection
 from mildml.pipeline.metric import learn_metric, through
@@ -27,24 +27,6 @@ def name_everything(project: Project, progress: bool = False) -> None:
         vectors.save_points(project, snapshot.face_ids, collection.vectors)
         save_naming(project, snapshot, naming)
         project.remember(habits=naming.habits, changes=project.setting("changes", 0) - changes)
-
-
-def name_part(project: Project, focus: Collection[int], context: Iterable[int]) -> None:
-    """Name the faces of the `focus` photos, on the evidence in those and the `context` photos.
-
-    The metric and the collection's habits stay as the last whole naming left them.
-    """
-    photo_ids = {*focus, *context}
-    place_new_faces(project, photo_ids)
-    with project.transaction(write=False):
-        snapshot = load_snapshot(project, photo_ids, settled=True)
-        snapshot.collection.vectors = vectors.load_points(project, snapshot.face_ids)
-        snapshot.collection.habits = project.setting("habits")
-    naming = name_collection(snapshot.collection)
-    with project.transaction():
-        save_naming(project, snapshot, naming, set(focus))
-        changed = sum(map(bool, snapshot.stale))
-        project.remember(changes=project.setting("changes", 0) + changed)
 
 
 def place_new_faces(project: Project, photo_ids: Iterable[int] | None = None) -> None:

@@ -113,7 +113,7 @@ class Reader:
             return merge_sources(bare, None, None), bare
 
     def _save_faces(self, photo: Examined, before: StoredPhoto | None) -> int:
-        """Returns the photo's id. One that moved and had its metadata edited is known by its pixels."""
+        """Returns its id. A photo that moved and had its caption edited is known by its pixels."""
         if before and photo.faces is None:
             return before.id
         before = before or stored.missing_photo_like(self.project, photo.fingerprint)

@@ -1,7 +1,7 @@
 """The stored photos as the namer's input, and its output as stored results."""
 
 import json
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
@@ -21,6 +21,7 @@ class Snapshot:
     face_ids: NDArray[np.int64]
     photo_ids: list[int]
     stale: list[int]
+    revisions: list[int]
 
 
 def load_snapshot(
@@ -33,7 +34,7 @@ def load_snapshot(
     chosen = None if photo_ids is None else list(photo_ids)
     with project.transaction(write=False):
         photos = project.db.execute(
-            "SELECT id, width, height, period, ordered, stale FROM photo"
+            "SELECT id, width, height, period, ordered, stale, revision FROM photo"
             f" WHERE features = ? AND {among('id', chosen)} ORDER BY path, id",
             (project.setting("features"),),
         ).fetchall()
@@ -69,7 +70,8 @@ def load_snapshot(
         imported={row: face[10] for row, face in enumerate(faces) if face[10]},
     )
     face_ids = np.array([face[6] for face in faces], dtype=np.int64)
-    return Snapshot(collection, face_ids, list(index), [photo[5] for photo in photos])
+    stale, revisions = ([photo[column] for photo in photos] for column in (5, 6))
+    return Snapshot(collection, face_ids, list(index), stale, revisions)
 
 
 def known_people(project: Project) -> list[KnownPerson]:
@@ -77,15 +79,17 @@ def known_people(project: Project) -> list[KnownPerson]:
     roster = project.db.execute("SELECT name, aliases, born, died FROM roster ORDER BY rowid")
     chosen = project.db.execute("SELECT person, json_group_array(alias) FROM alias GROUP BY person")
     return [
-        KnownPerson(
-            name, tuple(json.loads(aliases)), *(day and date.fromisoformat(day) for day in life)
-        )
-        for name, aliases, *life in roster
+        KnownPerson(name, tuple(json.loads(aliases)), _day(born), _day(died))
+        for name, aliases, born, died in roster
     ] + [KnownPerson(name, tuple(json.loads(aliases)), chosen=True) for name, aliases in chosen]
 
 
+def _day(text: str | None) -> date | None:
+    return date.fromisoformat(text) if text else None
+
+
 def save_naming(
-    project: Project, snapshot: Snapshot, naming: Naming, focus: Container[int] | None = None
+    project: Project, snapshot: Snapshot, naming: Naming, focus: Iterable[int] | None = None
 ) -> None:
     """Store the results for the photos in `focus`, or all, unless they changed meanwhile.
 
@@ -93,12 +97,13 @@ def save_naming(
     """
     whole = focus is None
     with project.transaction():
-        stale_now = dict(project.db.execute("SELECT id, stale FROM photo WHERE stale").fetchall())
-        kept = {
-            i: id
-            for i, (id, stale) in enumerate(zip(snapshot.photo_ids, snapshot.stale, strict=True))
-            if (focus is None or id in focus) and stale_now.get(id, 0) == stale
-        }
+        now = dict(
+            project.db.execute(
+                f"SELECT id, revision FROM photo WHERE {among('id', focus)}"
+            ).fetchall()
+        )
+        then = zip(snapshot.photo_ids, snapshot.revisions, strict=True)
+        kept = {i: id for i, (id, revision) in enumerate(then) if now.get(id) == revision}
         photo_of_face = snapshot.collection.photo_of_face.tolist()
         project.db.executemany(
             "UPDATE face SET person = ?1, caption_name = ?2, confidence = ?3, status = ?4,"

@@ -27,7 +27,7 @@ class Result(NamedTuple):
 def results(
     project: Project, *, person: str | None = None, face_ids: Iterable[int] | None = None
 ) -> Iterator[Result]:
-    """Every face in the photos that are present, or a choice of them, by photo and from the left."""
+    """The faces in the photos that are present, or some of them, by photo and from the left."""
     rows = project.db.execute(
         "SELECT face.id, photo_id, path, catalogue_id, person, caption_name, confidence, status,"
         " landmarks, x, y, face.width, face.height FROM photo JOIN face ON photo_id = photo.id"

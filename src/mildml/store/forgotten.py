@@ -88,8 +88,10 @@ def erase_person(project: Project, person: str) -> int:
         forget_faces(project, faces)
         replace_in_lists(project, person, None)
         for statement in (
-            "DELETE FROM roster WHERE name = ?1 OR name IN (SELECT alias FROM alias WHERE person = ?1)",
+            "DELETE FROM roster WHERE name IN (SELECT ?1 UNION SELECT alias FROM alias"
+            " WHERE person = ?1)",
             "DELETE FROM alias WHERE person = ?1",
+            "DELETE FROM kept_apart WHERE ?1 IN (first, second)",
             "DELETE FROM proposal WHERE ?1 IN (first, second)",
         ):
             project.db.execute(statement, (person,))

@@ -109,6 +109,8 @@ def rename_person(project: Project, old: str, new: str) -> None:
             "UPDATE face SET person = :new WHERE person = :old",
             "UPDATE face SET answer = :new WHERE answer = :old",
             "DELETE FROM proposal WHERE :old IN (first, second)",
+            "UPDATE OR REPLACE kept_apart SET first = :new WHERE first = :old",
+            "UPDATE OR REPLACE kept_apart SET second = :new WHERE second = :old",
         ):
             project.db.execute(statement, names)
         replace_in_lists(project, old, new)
@@ -157,8 +159,11 @@ def save_roster(project: Project, roster: Iterable[RosterEntry]) -> None:
 
 def authority_ids(project: Project) -> dict[str, dict[str, str]]:
     """Each person's ids from the roster, under the name that the user gave them."""
-    rows = project.db.execute(
-        "SELECT coalesce(alias.person, name), ids FROM roster LEFT JOIN alias ON alias = name"
-        " WHERE ids != '{}'"
-    )
-    return {name: json.loads(ids) for name, ids in rows}
+    roster = project.db.execute("SELECT name, ids FROM roster ORDER BY rowid").fetchall()
+    if not roster:
+        return {}
+    from mildml.naming.people_known import roster_persons
+
+    renamed = dict(project.db.execute("SELECT alias, person FROM alias").fetchall())
+    persons = zip(roster_persons([name for name, _ in roster]), roster, strict=True)
+    return {renamed.get(p, p): json.loads(ids) for p, (_, ids) in persons if ids != "{}"}

@@ -20,8 +20,11 @@ CREATE TABLE photo (
     ordered INTEGER,                     -- its names are in mention order; NULL if not known
     problems TEXT NOT NULL DEFAULT '[]',
     written TEXT,                        -- JSON: all that export ever wrote, names as digests
-    stale INTEGER NOT NULL DEFAULT 1     -- counts changes since its faces were last named
+    stale INTEGER NOT NULL DEFAULT 1,    -- counts changes since its faces were last named
+    revision INTEGER NOT NULL DEFAULT 0  -- counts all changes
 );
+CREATE TRIGGER photo_revised AFTER UPDATE OF stale ON photo WHEN new.stale > old.stale
+BEGIN UPDATE photo SET revision = revision + 1 WHERE id = new.id; END;
 CREATE UNIQUE INDEX photo_path ON photo (path) WHERE NOT missing;
 CREATE INDEX photo_missing ON photo (fingerprint) WHERE missing;
 CREATE INDEX photo_stale ON photo (stale) WHERE stale;
@@ -94,6 +97,9 @@ CREATE TABLE thumbnail (
     face_id INTEGER PRIMARY KEY REFERENCES face ON DELETE CASCADE,
     jpeg BLOB NOT NULL
 );
+
+-- Proposed merges that the user declined.
+CREATE TABLE kept_apart (first TEXT, second TEXT, PRIMARY KEY (first, second)) WITHOUT ROWID;
 
 -- Named faces drawn at random, and whether the user found their names right.
 CREATE TABLE spot_check (

@@ -55,13 +55,15 @@ def save_points(project: Project, face_ids: Ids, points: Floats) -> None:
 
 def faces_without_points(project: Project, photo_ids: Iterable[int] | None) -> list[int]:
     rows = project.db.execute(
-        "SELECT id FROM face JOIN vector ON vector.face_id = id LEFT JOIN point USING (face_id)"
-        f" WHERE point.face_id IS NULL AND {among('photo_id', photo_ids)}"
+        "SELECT face.id FROM face JOIN photo ON photo.id = photo_id"
+        f" WHERE {among('photo_id', photo_ids)} AND face.id NOT IN (SELECT face_id FROM point)"
+        " AND face.id IN (SELECT face_id FROM vector) AND active AND features = ?",
+        (project.setting("features"),),
     )
     return [id for (id,) in rows]
 
 
-def erase_vectors(project: Project, face_ids: Iterable[int] | None) -> None:
+def erase_vectors(project: Project, face_ids: Iterable[int]) -> None:
     condition = among("face_id", face_ids)
     for table in ("vector", "point", "thumbnail"):
         project.db.execute(f"DELETE FROM {table} WHERE {condition}")

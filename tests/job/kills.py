@@ -1,0 +1,138 @@
+"""Kill `name`, `export` and `review` at random moments: python -m tests.job.kills 100"""
+
+import json
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import closing, suppress
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
+
+from lxml import etree
+
+from mildml.demo.album import compose_album
+
+COMMAND = [sys.executable, "-m", "mildml"]
+NAME = ["name", "photos", "--captions", "captions.csv", "--features", "sift", "--csv", "faces.csv"]
+
+
+def finish(folder, *arguments):
+    start = time.monotonic()
+    subprocess.run([*COMMAND, *arguments], cwd=folder, check=True, capture_output=True)
+    return time.monotonic() - start
+
+
+def kill_after(seconds, folder, *arguments):
+    """Whether the command was still running, and so was killed."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([*COMMAND, *arguments], cwd=folder, **quiet) as process:
+        with suppress(subprocess.TimeoutExpired):
+            assert process.wait(seconds) == 0
+            return False
+        process.kill()
+    return True
+
+
+def query(folder, sql):
+    with closing(sqlite3.connect(folder / "mildml-project" / "project.sqlite")) as db:
+        return db.execute(sql).fetchall()
+
+
+def assert_sound(folder):
+    if (folder / "mildml-project" / "project.sqlite").exists():
+        assert query(folder, "PRAGMA integrity_check") == [("ok",)]
+        assert query(folder, "PRAGMA foreign_key_check") == []
+
+
+def files_of(folder):
+    return {path.name: path.read_bytes() for path in (folder / "photos").iterdir()}
+
+
+class Trials:
+    """Each trial starts from a copy, kills once, and compares a rerun with an undisturbed run."""
+
+    def __init__(self, folder, photos, seed=0):
+        self.random, self.work = random.Random(seed), folder / "work"
+        compose_album(self.work, photos=photos, people=max(photos // 3, 8))
+        self.fresh = shutil.copytree(self.work, folder / "fresh")
+        self.naming_seconds = finish(self.work, *NAME)
+        self.faces = (self.work / "faces.csv").read_bytes()
+        self.named = shutil.copytree(self.work, folder / "named")
+        self.export_seconds = finish(self.work, "export")
+        self.exported = files_of(self.work)
+        assert len(self.exported) > photos
+
+    def start_from(self, state):
+        shutil.rmtree(self.work)
+        shutil.copytree(state, self.work)
+
+    def kill_name(self):
+        self.start_from(self.fresh)
+        killed = kill_after(self.random.uniform(0.05, 1) * self.naming_seconds, self.work, *NAME)
+        assert_sound(self.work)
+        finish(self.work, *NAME)
+        assert (self.work / "faces.csv").read_bytes() == self.faces
+        return killed
+
+    def kill_export(self):
+        self.start_from(self.named)
+        killed = kill_after(self.random.uniform(0.3, 1) * self.export_seconds, self.work, "export")
+        assert_sound(self.work)
+        for sidecar in self.work.glob("photos/*.jpg.xmp"):
+            assert etree.parse(sidecar).findall(".//{*}RegionList")
+        finish(self.work, "export")
+        assert files_of(self.work) == self.exported
+        return killed
+
+    def kill_review(self):
+        self.start_from(self.named)
+        faces = [face for (face,) in query(self.work, "SELECT id FROM face")]
+        self.random.shuffle(faces)
+        command, acknowledged = [*COMMAND, "review", "--no-browser"], {}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+        with subprocess.Popen(command, cwd=self.work, **pipes) as server:
+            address = server.stdout.readline().strip()
+            killer = threading.Timer(self.random.uniform(0, 1), server.kill)
+            try:
+                for face in faces:
+                    answer(address, face, f"Sitter No. {face}")
+                    if not acknowledged:
+                        killer.start()
+                    acknowledged[face] = f"Sitter No. {face}"
+                killer.join()
+            except (OSError, HTTPException):
+                assert server.wait(5) != 0, "an answer failed while the server was up"
+            finally:
+                server.kill()
+        assert acknowledged
+        assert_sound(self.work)
+        finish(self.work, *NAME)
+        stored = dict(query(self.work, "SELECT id, person FROM face WHERE status = 'confirmed'"))
+        # The answer that was on its way may or may not have arrived.
+        assert stored in (acknowledged, acknowledged | {face: f"Sitter No. {face}"})
+        return True
+
+    def run(self, kills):
+        trials = [self.kill_name, self.kill_export, self.kill_review]
+        for number in range(kills):
+            while not trials[number % 3]():
+                pass  # It had finished first.
+
+
+def answer(address, face, person):
+    body = json.dumps({"action": "confirm", "faces": {face: ""}, "person": person}).encode()
+    request = Request(f"{address}api/answer", body, {"Content-Type": "application/json"})
+    with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
+        assert json.load(response)["saved"]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        Trials(Path(scratch), photos=60).run(int(sys.argv[1]))
+    print(f"{sys.argv[1]} kills lost nothing.")

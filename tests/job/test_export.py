@@ -1,0 +1,130 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from mildml import MildML
+from tests.job.conftest import read_csv
+
+
+def regions(exif, file):
+    (tags,) = json.loads(exif("-json", "-struct", "-RegionInfo", file))
+    return {r["Name"]: r["Area"] for r in tags.get("RegionInfo", {}).get("RegionList", [])}
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_sidecars_hold_the_named_faces_and_originals_stay(job, exif):
+    originals, face = contents(job.photos), job.named()
+    planned = job.json("export", "--dry-run")["changes"]
+    assert contents(job.photos) == originals
+    assert job.json("export")["changes"] == planned
+    assert sum(len(change["added"]) for change in planned) == len(job.faces(status="named"))
+    assert originals.items() < contents(job.photos).items()
+    area = regions(exif, job.photos / f"{face.path}.xmp")[face.person]
+    with Image.open(job.photos / face.path) as image:
+        assert area["X"] * image.width == pytest.approx(face.box.x + face.box.width / 2, abs=1)
+    assert job.json("export")["changes"] == []
+
+
+def test_our_names_never_come_back_as_evidence(job, exif):
+    before = job.faces()
+    job.run("export")
+    exif(
+        "-overwrite_original",
+        "-all=",
+        "-tagsfromfile",
+        "@",
+        "-RegionInfo",
+        "-PersonInImage",
+        "-ext",
+        "xmp",
+        job.photos,
+    )
+    job.name()
+    assert job.faces() == before
+
+
+def test_a_rejected_name_is_taken_back(job, exif):
+    face = job.named()
+    job.run("export")
+    job.decide(face, "rejecting", face.person)
+    job.run("export")
+    assert face.person not in exif("-XMP:all", job.photos / f"{face.path}.xmp")
+
+
+def test_another_tools_regions_are_imported_even_where_we_see_no_face(job, exif):
+    face = job.named()
+    with Image.open(job.photos / face.path) as image:
+        x, y, w, h = face.box.scaled(1 / image.width, 1 / image.height)
+        size = f"W={image.width},H={image.height},Unit=pixel"
+    area = "{{Name={},Type=Face,Area={{X={},Y={},W={},H={},Unit=normalized}}}}".format
+    listed = (
+        f"{area('Ida Rowe', x + w / 2, y + h / 2, w, h)},{area('Leo Marsh', 0.5, 0.97, 0.05, 0.05)}"
+    )
+    sidecar = job.photos / f"{face.path}.xmp"
+    exif(f"-RegionInfo={{AppliedToDimensions={{{size}}},RegionList=[{listed}]}}", sidecar)
+    job.name()
+    assert {face["name"] for face in job.faces(status="imported")} == {"Ida Rowe", "Leo Marsh"}
+    job.run("export")
+    assert {"Ida Rowe", "Leo Marsh"} <= set(regions(exif, sidecar))
+    sidecar.unlink()
+    job.name()
+    assert not job.faces(status="imported")
+    assert len(job.faces(photo=face.path)) == sum(s.photo == face.path for s in job.album.sitters)
+
+
+def test_to_leaves_the_archive_alone(job, exif):
+    originals, face = contents(job.photos), job.named()
+    job.run("export", "--to", "out")
+    assert contents(job.photos) == originals
+    assert face.person in regions(exif, f"out/{face.path}.xmp")
+
+
+def test_embedding_keeps_a_backup_and_needs_no_new_reading(job, exif):
+    face, before = job.named(), job.faces()
+    original = (job.photos / face.path).read_bytes()
+    job.run("export", "--embed")
+    assert face.person in regions(exif, job.photos / face.path)
+    assert Path("mildml-project/backups", face.path).read_bytes() == original
+    assert job.name()["photos_read"] == 0
+    assert job.faces() == before
+
+
+def test_names_do_not_go_onto_a_picture_that_took_a_photos_place(job):
+    face = job.named()
+    shutil.copy(job.photos / "024.jpg", job.photos / face.path)
+    assert list(job.json("export")["skipped"]) == [face.path]
+    assert not (job.photos / f"{face.path}.xmp").exists()
+
+
+@pytest.mark.parametrize("name", ['=HYPERLINK("x")', "+1", "-1+A1", "@SUM(A1)", "../../up", "CON"])
+def test_a_name_stays_text(job, name):
+    job.decide(job.named(), "confirming", name)
+    job.run("export", "--csv", "out.csv", "--jsonl", "out.jsonl", "--crops", "crops")
+    (row,) = [row for row in read_csv("out.csv") if row["status"] == "confirmed"]
+    assert row["name"] == (f"'{name}" if name[0] in "=+-@" else name)
+    assert name in [
+        json.loads(line)["name"] for line in Path("out.jsonl").read_bytes().splitlines()
+    ]
+    assert len(list(Path("crops").glob("*/*.png"))) == len(job.faces(status="named")) + 1
+    assert not Path("crops/CON").exists()
+    assert not list(job.photos.glob("*.xmp"))
+
+
+def test_exported_vectors_feed_a_learner(job):
+    job.run("export", "--npz", "faces.npz")
+    with np.load("faces.npz") as data:
+        names = np.split(data["names"], data["name_starts"][1:-1])
+        y = [list(names[bag]) for bag in data["groups"]]
+        faces = job.faces()
+        assert list(data["photos"][data["groups"]]) == [face["photo"] for face in faces]
+        assert all(face["caption_name"] in ["", *bag] for face, bag in zip(faces, y, strict=True))
+        assert MildML(n_components=8).fit(
+            data["X"], y, groups=data["groups"]
+        ).components_.shape == (8, 3456)

@@ -1,0 +1,150 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from mildml.demo.album import compose_album
+from tests.job.conftest import read_csv, write_csv
+
+STRANGER = "Zoë O'Neill"
+
+
+@pytest.fixture
+def answered(job):
+    face = job.named()
+    job.decide(face, "confirming", STRANGER)
+    return face
+
+
+def confirmed(job):
+    return [(face["photo"], face["name"]) for face in job.faces(status="confirmed")]
+
+
+def test_touched_files_are_not_read_again(job):
+    before = job.faces()
+    os.utime(job.photos / "001.jpg", (0, 0))
+    assert job.name()["photos_read"] == 0
+    assert job.faces() == before
+
+
+def test_an_edited_row_is_picked_up(job):
+    rows = read_csv("captions.csv")
+    rows[0]["caption"] = "Dr. Samuel Vance at his desk."
+    write_csv("captions.csv", rows)
+    assert job.name()["photos_read"] == 1
+    assert {face["caption_name"] for face in job.faces(photo="001.jpg")} <= {"", "Samuel Vance"}
+    assert not job.faces(photo="001.jpg", status="named", caption_name="")
+
+
+def test_decisions_follow_a_moved_and_renamed_photo(job, answered):
+    (job.photos / "Année 1931").mkdir()
+    (job.photos / answered.path).rename(job.photos / "Année 1931" / "写真.JPG")
+    assert job.name()["totals"]["photos_missing"] == 0
+    assert confirmed(job) == [("Année 1931/写真.JPG", STRANGER)]
+
+
+def test_decisions_follow_swapped_names(job, answered):
+    first, second = job.photos / answered.path, job.photos / "024.jpg"
+    first.rename("aside.jpg")
+    second.rename(first)
+    Path("aside.jpg").rename(second)
+    job.name()
+    assert confirmed(job) == [("024.jpg", STRANGER)]
+
+
+def test_decisions_follow_a_photo_both_moved_and_recaptioned(job, answered, exif):
+    exif("-XMP:Description=A party", "-o", job.photos / "new.jpg", job.photos / answered.path)
+    (job.photos / answered.path).unlink()
+    job.name()
+    assert confirmed(job) == [("new.jpg", STRANGER)]
+
+
+def test_decisions_survive_a_moved_folder(job, answered):
+    job.photos.rename("elsewhere")
+    assert job.name(photos="elsewhere")["photos_read"] == 0
+    assert confirmed(job) == [(answered.path, STRANGER)]
+
+
+def test_decisions_survive_a_change_of_features_and_back(job, answered, models):
+    for features in ("sface", "sift"):
+        job.name("--features", features, "--models", models)
+        assert confirmed(job) == [(answered.path, STRANGER)]
+    assert "--features sface" in job.run("name", "photos").err
+
+
+def test_decisions_survive_a_crop(job, models):
+    job.name("--features", "sface", "--models", models)
+    face = job.named()
+    job.decide(face, "confirming", STRANGER)
+    with Image.open(job.photos / face.path) as image:
+        cropped = image.crop((12, 10, image.width, image.height))
+    cropped.resize((cropped.width * 2, cropped.height * 2)).save(job.photos / face.path)
+    job.name()
+    assert confirmed(job) == [(face.path, STRANGER)]
+
+
+def test_a_decision_leaves_a_replaced_picture_and_returns_with_the_original(job, answered):
+    file = job.photos / answered.path
+    original = file.read_bytes()
+    with Image.open(file) as image:
+        other = image.copy()
+    stranger = compose_album(Path("other"), photos=1, seed=5)
+    x, y, width, height = map(round, stranger.sitters[0].box)
+    with Image.open(stranger.photos / "001.jpg") as image:
+        other.paste(image.crop((x, y, x + width, y + height)), (round(answered.box.x) - 15, 20))
+    other.save(file)
+    job.name()
+    assert confirmed(job) == []
+    file.write_bytes(original)
+    job.name()
+    assert confirmed(job) == [(answered.path, STRANGER)]
+
+
+def test_another_folder_is_refused(job):
+    before = job.faces()
+    compose_album(Path("other"), photos=3, seed=1)
+    assert "--project" in job.error("name", "other/photos")
+    assert job.faces() == before
+
+
+def test_an_unplugged_drive_is_not_a_deletion(job, answered):
+    job.name()
+    before = job.faces()
+    job.photos.rename("drive")
+    assert "drive" in job.error("name", "photos")
+    job.photos.mkdir()
+    assert "drive" in job.error("name", "photos")
+    shutil.copy2("drive/024.jpg", job.photos)
+    assert job.name()["totals"]["photos_missing"] == 23
+    assert {face["photo"] for face in job.faces()} == {"024.jpg"}
+    shutil.copytree("drive", job.photos, dirs_exist_ok=True)
+    assert job.name()["photos_read"] == 0
+    assert job.faces() == before
+
+
+def test_prune_drops_what_is_gone(job):
+    (job.photos / "001.jpg").unlink()
+    assert job.name()["totals"]["photos_missing"] == 1
+    assert job.name("--prune")["totals"]["photos_missing"] == 0
+
+
+def test_a_catalogue_that_is_gone_does_not_wipe_the_names(job):
+    before = job.faces()
+    Path("captions.csv").unlink()
+    assert "--no-catalogue" in job.error("name", "photos")
+    assert job.faces() == before
+
+
+def test_decisions_load_into_another_project(job, answered):
+    other = next(f for _, f in job.sitters() if f and f.person and f.path != answered.path)
+    job.decide(other, "rejecting", other.person)
+    job.run("people", "rename", "Alex Abbott", "Alexander Abbott")
+    job.name()
+    before = job.faces()
+    job.run("export", "--decisions", "answers.json")
+    shutil.rmtree("mildml-project")
+    job.name("--captions", "captions.csv", "--features", "sift", "--decisions", "answers.json")
+    assert job.faces() == before
+    assert job.faces(name="Alexander Abbott")
