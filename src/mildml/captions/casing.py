@@ -5,7 +5,7 @@ German nouns), the lexicon and the neighbouring words decide instead.
 """
 
 import re
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from mildml.captions import grammar
 from mildml.captions.lexicon import Word, is_place_or_firm
@@ -19,11 +19,9 @@ def restore_capitals(tokens: list[Token], language: str) -> None:
     """Set each token's `capital`."""
     words = [index for index, token in enumerate(tokens) if token.is_word]
     doubtful = set(words) if language == "de" else set()
-    if not any(tokens[index].capital and not tokens[index].first for index in words):
+    lower_case = not any(tokens[index].capital and not tokens[index].first for index in words)
+    if lower_case:
         doubtful.update(index for index in words if not tokens[index].capital)
-        lower_case = True
-    else:
-        lower_case = False
     for shouted, group in groupby(words, key=lambda index: tokens[index].text.isupper()):
         stretch = list(group)
         if shouted and (
@@ -52,7 +50,7 @@ def usual_case(token: Token, inside: bool) -> str:
         return text.upper()
     if text.islower() and token.key in grammar.PARTICLES and not token.capital:
         return text
-    if text.islower() or (text.isupper() and (len(text) > 3 or not token.word.unknown)):
+    if text.islower() or (text.isupper() and (len(text) > 2 or not token.word.unknown)):
         return _CELTIC.sub(lambda match: f"Mc{match[1].upper()}", text.title())
     return text.title() if token.key in grammar.ABBREVIATIONS else text
 
@@ -70,21 +68,18 @@ def _is_title_case(words: list[Token]) -> bool:
     """No content word is in lower case, and a capital stands where prose would have none."""
     if not all(w.capital or w.word.function or w.key in grammar.PARTICLES for w in words):
         return False
-    return any(
-        token.capital
-        and (
-            (token.word.function and token.key not in ("the", "i", "an", *grammar.PARTICLES))
-            or (
-                token.word.inflected
-                and before.capital
-                and not (token.word.thing or token.word.name)
-            )
-        )
-        for before, token in pairwise(words)
-    ) or any(
-        verb.key.endswith("ing") and verb.word.common and article.text in ("The", "A")
-        for verb, article in pairwise(words)
-    )
+    # The last of two or three words is more likely a surname: "Maurice Cheeks".
+    return any(map(_is_needless_capital, words, words[1 : -1 if len(words) < 4 else None]))
+
+
+def _is_needless_capital(before: Token, token: Token) -> bool:
+    word = token.word
+    if not token.capital or token.key in ("i", "an") or token.key in grammar.PARTICLES:
+        return False
+    if token.key == "the":
+        return before.key.endswith("ing") and before.word.common
+    adjacent = before.capital and before.end + 1 == token.start
+    return word.function or (word.inflected and adjacent and not (word.thing or word.name))
 
 
 def _is_part_of_name(token: Token, before: Token, after: Token, language: str) -> bool:
@@ -113,37 +108,51 @@ def _is_acronym(token: Token, before: Token, after: Token) -> bool:
 def _reads_as_proper(tokens: list[Token], index: int, language: str) -> bool:
     before, token, after = tokens[index - 1 : index + 2]
     word = token.word
-    follows_given = before.capital and not before.owner and (before.word.given or before.initial)
-    follows_title = before.capital and before.word.title
     if token.initial:
-        return token.capital or (follows_given and after.is_word)
-    if word.function or (token.key in grammar.PARTICLES and follows_given):
+        return token.capital or (_is_given(before) and after.is_word)
+    if word.function or (token.key in grammar.PARTICLES and _is_given(before)):
         return False
     if word.title or token.is_suffix or _starts_or_ends_place(before, token, after):
         return True
-    if not word.common and not _VOWEL.search(token.key) and token.key not in grammar.ABBREVIATIONS:
-        return word.name
+    expected = _is_given(before) or _is_title(before) or _is_particle(before)
     if not word.common:
-        known = word.name or word.region or word.town
-        return token.capital or known or follows_given or follows_title or _ends_name(before)
+        if not _VOWEL.search(token.key) and token.key not in grammar.ABBREVIATIONS:
+            return word.name
+        return token.capital or expected or word.name or word.region or word.town
     if token.key in grammar.THINGS_BEFORE and after.is_word and not after.word.plain:
         return True
     if language == "de" and token.capital and not token.text.isupper():
-        continues = _ends_name(before) or after.key == POSITION_MARK or before.key == LIST_MARK
-        return word.thing or follows_given or follows_title or continues
+        noble = before.key == "von" and tokens[index - 2].word.usual_given
+        placed = after.key == POSITION_MARK or before.key == LIST_MARK
+        return word.thing or expected or noble or placed
     if word.thing and before.capital:
         # "Ann Lee and Tom Roe walk" has a plural verb where "Tom Roe Walk" has a street.
         return not any(t.key in grammar.AND[language] for t in tokens[max(index - 4, 0) : index])
-    if follows_given or follows_title or _ends_name(before):
-        if word.usual_surname or word.usual_given:
-            return not (
-                (word.inflected or token.key.endswith("ing")) and _takes_object(after, language)
-            )
-        if word.surname and not word.inflected:
-            return not follows_title and not _takes_object(after, language)
-        if follows_given and token.capital and not (word.frequent or word.inflected):
-            return language == "en" and not before.word.surname
-    return _opens_name(tokens, index, language)
+    continues = _continues_name(before, token, after, language)
+    return _opens_name(tokens, index, language) if continues is None else continues
+
+
+def _continues_name(before: Token, token: Token, after: Token, language: str) -> bool | None:
+    """Whether a dictionary word belongs to the name or title before it; None if nothing says."""
+    word = token.word
+    verb = word.inflected or token.key.endswith("ing")
+    name_follows = after.is_word and not (after.word.plain or after.word.function)
+    if _is_title(before) and word.given and name_follows:
+        return True
+    # In "JACK STRAW SPEAKS" the verb shows where the name ends.
+    begun = _is_given(before) or (before.capital and before.word.unknown and word.surname)
+    if begun and token.capital and after.word.inflected and not verb:
+        return True
+    if not (_is_given(before) or _is_title(before) or _is_particle(before)):
+        return None
+    takes_object = after.key in grammar.DETERMINERS[language]
+    if word.usual_surname or word.usual_given:
+        return not (verb and takes_object)
+    if word.surname and not word.inflected:
+        return not (_is_title(before) or takes_object)
+    if _is_given(before) and token.capital and not (word.frequent or word.inflected):
+        return language == "en" and not before.word.surname
+    return None
 
 
 def _starts_or_ends_place(before: Token, token: Token, after: Token) -> bool:
@@ -151,12 +160,16 @@ def _starts_or_ends_place(before: Token, token: Token, after: Token) -> bool:
     return any(map(is_place_or_firm, pairs))
 
 
-def _ends_name(before: Token) -> bool:
-    return before.key in grammar.PARTICLES and not before.word.function
+def _is_given(token: Token) -> bool:
+    return token.capital and not token.owner and (token.word.given or token.initial)
 
 
-def _takes_object(after: Token, language: str) -> bool:
-    return after.key in grammar.DETERMINERS[language]
+def _is_title(token: Token) -> bool:
+    return token.capital and token.word.title
+
+
+def _is_particle(token: Token) -> bool:
+    return token.key in grammar.PARTICLES and not token.word.function
 
 
 def _opens_name(tokens: list[Token], index: int, language: str) -> bool:

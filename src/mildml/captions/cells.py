@@ -12,6 +12,7 @@ from mildml.captions.text import check_length, compose, fold
 _SEPARATOR = re.compile(r"[;|\n\r\t]| / ")
 _CONJUNCTION = re.compile(r" (?:and|&|und|et) ")
 _QUOTED_ITEM = re.compile(r"""(?:^\[|,) ?(?:'([^']*+)'|"([^"]*+)")(?= ?[,\]])""")
+_NOBODY = re.compile(rf"\W*+(?:(?:{'|'.join(sorted(grammar.UNNAMED))})\b.*|n/a|none|n\. ?n)?\W*")
 _SUFFIX = re.compile(r"[JS]n?r\.?|II|III|IV")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+|[A-Z]")
 _LIFE_DATES = re.compile(
@@ -22,20 +23,45 @@ _FULLER_FORM = re.compile(r"(?<=\.) \([^()]{1,60}\)$")
 
 
 def split_people(cell: str) -> list[str]:
-    """The people in a cell, in order, each once. Only a comma makes it load the name data."""
+    """The people in a cell, in order, each once. A cell with only ";" or "|" needs no name data."""
     check_length(cell, "list of people")
     names = []
     for piece in _pieces(cell.strip()):
         parts = _CONJUNCTION.split(piece)
-        for part in parts:
-            fields, _ = _fields(part)
-            # "Tom, Lee and Sam" is a list; "Roe, Tom and Lee, Sam" is two people.
-            listing = len(parts) > 1 and "," not in parts[-1]
-            if len(fields) == 2 and _surname_first(*fields, listing=listing):
-                names.append(tidy_name(part))
-            else:
-                names += _with_suffixes(part)
-    return list(dict.fromkeys(names))
+        # "Tom, Lee and Sam" is a list; "Roe, Tom and Lee, Sam" is two people.
+        listing = len(parts) > 1 and "," not in parts[-1]
+        found = [name for part in parts for name in _split_at_commas(part, listing)]
+        names += _as_family(found) if listing else found
+    return [name for name in dict.fromkeys(names) if not _NOBODY.fullmatch(fold(name))]
+
+
+def _split_at_commas(part: str, listing: bool) -> list[str]:
+    fields, suffixes = _fields(part)
+    pairs = list(zip(fields[::2], fields[1::2], strict=False))
+    if len(fields) == 2 and _surname_first(*fields, listing=listing):
+        return [tidy_name(part)]
+    # "Roe, Tom, Lee, Ann"
+    paired = len(fields) > 2 and len(fields) % 2 == 0 and not suffixes
+    if paired and all(_surname_first(*pair) and _is_given_name(pair[1]) for pair in pairs):
+        return [f"{given} {surname}" for surname, given in pairs]
+    return _with_suffixes(part)
+
+
+def _as_family(names: list[str]) -> list[str]:
+    """Read "Anna and Peter Novak" as two Novaks, and "Mr. and Mrs. Novak" as one name."""
+    if len(names) < 2:
+        return names
+    *others, last = names
+    if len(others) == 1 and fold(others[0]).rstrip(".") in grammar.SHORT_TITLES:
+        return [last.partition(" ")[2] or last]
+    given, _, surname = last.partition(" ")
+    if surname and all(map(_is_given_name, [given, *others])):
+        return [f"{other} {surname.split()[-1]}" for other in others] + [last]
+    return names
+
+
+def _is_given_name(word: str) -> bool:
+    return look_up(fold(word), "en").usual_given and " " not in word
 
 
 def tidy_name(entry: str) -> str:
@@ -46,7 +72,10 @@ def tidy_name(entry: str) -> str:
     surname, given = fields
     if " " in surname and not _surname_first(surname, given):
         return ", ".join(_with_suffixes(entry))
-    return " ".join([_FULLER_FORM.sub("", given), surname, *suffixes])
+    given = _FULLER_FORM.sub("", given)
+    if given.endswith(".") and _is_given_name(given[:-1].rpartition(" ")[2]):
+        given = given[:-1]  # a catalogue's closing full stop
+    return " ".join([given, surname, *suffixes])
 
 
 def _pieces(cell: str) -> list[str]:

@@ -15,7 +15,7 @@ fotografia photographe bild image picture credit credits credito source quelle f
 artist author autor auteur creator donor byline"""
 # What the credited name follows, in folded text.
 _CUE = re.compile(
-    rf"""©|\b(?=[a-z])(?:
+    rf"""© | \(c\)(?=\ ?\d{{4}}) | (?<=\.\ )\(c\) | \b(?=[a-z])(?:
         (?:{"|".join([*sorted(grammar.WORKS), *_MAKING.split()])}),?\ (?:\w+\ \d{{4}}\ )?by
         | (?P<label>{"|".join(_LABELS.split())})\ ?[:/]
         | courtesy(?:\ of)? | copyright | photo\ credit | attributed\ to
@@ -86,8 +86,12 @@ def _credits(text: str) -> Iterator[tuple[int, int]]:
     folded = fold_in_place(text)
     for cue in _CUE.finditer(folded):
         before = " " + folded[max(cue.start() - 6, 0) : cue.start()]
-        if not (cue["label"] and before.endswith(_SUBJECT_LABEL)):
-            yield cue.start(), _credit_end(text, cue.end())
+        end = _credit_end(text, cue.end())
+        # "Photo: Ann Lee with her dog" is the caption itself.
+        describes = cue.start() < 12 and text.startswith(" ", end) and text[end - 1] != "."
+        describes = describes or before.endswith(" file ")
+        if not (cue["label"] and (describes or before.endswith(_SUBJECT_LABEL))):
+            yield cue.start(), end
     for needed, pattern in _WHOLE_CREDITS.items():
         for match in pattern.finditer(text) if needed in folded else ():
             if match.lastgroup == "cue":

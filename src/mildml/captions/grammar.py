@@ -67,6 +67,10 @@ PARTICLES = _set(
     """van von vom zu zur der den de d' del della dei degli di da do dos das du des la le las los
     ten ter te op 't af av bin binti bint ibn ben al el ul abu y"""
 )
+UNNAMED = _set(
+    """unidentified unknown unnamed unk unbekannt unbekannte unbekannter inconnu inconnue inconnus
+    desconocido desconocida desconocidos"""
+)
 BIRTH_NAME = _set("née geb geborene")
 SAINTS = _set("st ste saint sainte san santa santo são sankt")
 
@@ -90,20 +94,23 @@ TITLES = SHORT_TITLES | _set(
     speaker chairman chairwoman chair chief executive leader spokesman spokeswoman judge justice
     attorney sheriff constable general admiral colonel major captain commander lieutenant sergeant
     corporal private marshal airman seaman ensign cadet class pope cardinal archbishop bishop
-    reverend pastor rabbi imam ayatollah professor principal doctor coach ceo cfo coo founder
-    herr herrn frau fräulein graf gräfin freiherr könig königin prinz prinzessin kaiser papst
+    reverend canon deacon pastor rabbi imam ayatollah professor principal doctor coach ceo cfo coo
+    founder"""
+)
+FOREIGN_TITLES = _set(
+    """herr herrn frau fräulein graf gräfin freiherr könig königin prinz prinzessin kaiser papst
     pfarrer bischof monsieur madame mademoiselle maître président présidente ministre maire député
     députée sénateur roi reine général abbé señor señora señorita doña presidente presidenta
     ministro ministra alcalde alcaldesa diputado diputada senador senadora rey reina"""
 )
 RELATIVES = _set(
     """mum mom mummy mommy mama mother dad daddy papa father grandma grandpa granny gran grandad
-    granddad nana grandmother grandfather aunt auntie aunty uncle cousin brother sister son daughter
-    wife husband niece nephew grandson granddaughter baby friend fiancé fiancée girlfriend boyfriend
-    bride groom oma opa mutti vati mutter vater tante onkel cousine bruder schwester sohn tochter
-    ehefrau ehemann enkel enkelin maman mamie papi papy oncle tonton père mère grand-père grand-mère
-    frère sœur fils fille épouse époux mamá papá abuelo abuela tío tía primo prima hermano hermana
-    hijo hija esposo esposa padre madre"""
+    granddad nana nanny grandmother grandfather aunt auntie aunty uncle cousin brother sister son
+    daughter wife husband niece nephew grandson granddaughter baby friend fiancé fiancée girlfriend
+    boyfriend bride groom oma opa mutti vati mutter vater tante onkel cousine bruder schwester sohn
+    tochter ehefrau ehemann enkel enkelin maman mamie papi papy oncle tonton père mère grand-père
+    grand-mère frère sœur fils fille épouse époux mamá papá abuelo abuela tío tía primo prima
+    hermano hermana hijo hija esposo esposa padre madre"""
 )
 
 # Nouns that turn a person's name into the name of a thing, beside the tables' kinds of street.

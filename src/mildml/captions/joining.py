@@ -1,14 +1,17 @@
 """Mentions to people: later mentions, shared surnames, and names written surname first."""
 
+import re
 from dataclasses import dataclass, replace
 
 from mildml.captions import grammar
 from mildml.captions.casing import usual_case
 from mildml.captions.context import link_between
-from mildml.captions.evidence import DOUBTFUL, FAINT, LIKELY
+from mildml.captions.grades import DOUBTFUL, FAINT, LIKELY
 from mildml.captions.runs import Phrase
 from mildml.captions.tokens import Token
 from mildml.position import Position
+
+_LIFE_DATES = re.compile(r"\d{4}-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +64,7 @@ def group_mentions(tokens: list[Token], phrases: list[Phrase], language: str) ->
         suffix = phrase.words[-1].key if phrase.words[-1].is_suffix else ""
         person = by_words.get((*keys, suffix) if suffix else keys)
         # "Laura Bush and President Bush" are two people.
-        if person and link_between(tokens, person[-1], phrase, language):
+        if person and len(keys) == 1 and link_between(tokens, person[-1], phrase, language):
             person = None
         if person and not phrase.certainty and _is_place(tokens, phrase, language):
             continue
@@ -71,7 +74,9 @@ def group_mentions(tokens: list[Token], phrases: list[Phrase], language: str) ->
                 people.append(person)
             by_words[(*keys, suffix)] = person
             for short in (keys, keys[-1:], keys[:1], keys[-2:], keys[1:2], (keys[0], keys[-1])):
-                by_words.setdefault(short, person)
+                # A short form that fits two people settles nothing about either.
+                if by_words.setdefault(short, person) is not person and len(short) < len(keys):
+                    by_words[short] = [phrase]
             if phrase.nickname:
                 by_words.setdefault((phrase.nickname,), person)
                 by_words.setdefault((phrase.nickname, keys[-1]), person)
@@ -101,35 +106,40 @@ def _surname_first(
     """One name from the two phrases of "Hallam, Frederick J., 1871-1944"."""
     if right.opening != left.last + 2 or tokens[left.last + 1].key != "," or left.titled:
         return None
-    if len(left.core) > 2 or left.words[0].start > left.words[-1].start:
+    already_turned = left.words[0].start > left.words[-1].start
+    if len(left.core) > 2 or already_turned:
         return None
     after, later = tokens[right.last + 1], tokens[min(right.last + 2, len(tokens) - 1)]
     only_given = all(token.word.given or token.initial for token in right.core)
-    life_dates = after.key in ",(" and len(later.key) > 4 and later.key[:4].isdigit()
-    life_dates = life_dates and later.key[4] == "-"
-    surname = left.core[0].word
+    life_dates = after.key in (",", "(") and bool(_LIFE_DATES.match(later.key))
     if len(left.core) > 1:
-        turned = life_dates and only_given and not surname.usual_given
+        turned = life_dates and only_given and not left.core[0].word.usual_given
     elif life_dates or right.words[-1].initial:
         turned = only_given or len(right.core) == 1 or right.words[-1].initial
     else:
-        opens = tokens[left.opening].first or tokens[left.opening - 1].key in (";", ":", "of")
-        listed = after.key in grammar.AND[language] or (after.key == "," and later.word.given)
-        indexed = ";" in (after.key, tokens[left.opening - 1].key)
-        is_surname = not (surname.region or surname.plain) and (
-            surname.surname if indexed else not surname.usual_given and not surname.town
-        )
-        is_surname = is_surname or (len(left.words) > 1 and indexed)
-        is_given = (indexed or right.core[0].word.usual_given) and not right.core[-1].word.region
-        plain_surname = len(right.core) == 1 or not right.core[-1].word.usual_surname
-        ends = not after.is_word and not right.core[0].word.calendar
-        turned = opens and is_surname and is_given and only_given and plain_surname and ends
-        turned = turned and not listed
+        goes_on = after.is_word or after.key in grammar.AND[language]
+        goes_on = goes_on or (after.key == "," and later.word.given)
+        turned = only_given and not goes_on and _is_index_entry(tokens, left, right)
     if not turned:
         return None
-    given, suffix = right.words, right.words[-1:] if right.words[-1].is_suffix else []
-    words = [*given[: len(given) - len(suffix)], *left.words, *suffix]
+    suffix = right.words[-1:] if right.words[-1].is_suffix else []
+    words = [*right.words[: len(right.words) - len(suffix)], *left.words, *suffix]
     return replace(left, last=right.last, words=words, certainty=LIKELY)
+
+
+def _is_index_entry(tokens: list[Token], left: Phrase, right: Phrase) -> bool:
+    """Tell "Lee, Ann" from "Tom, Ann" and from "Hamilton, Victoria"."""
+    before, surname = tokens[left.opening - 1], left.core[0].word
+    first, last = right.core[0].word, right.core[-1].word
+    if not (tokens[left.opening].first or before.key in (";", ":", "of")):
+        return False
+    if last.region or first.calendar or (len(right.core) > 1 and last.usual_surname):
+        return False
+    if surname.region or surname.plain:
+        return False
+    if ";" in (before.key, tokens[right.last + 1].key):
+        return surname.surname or len(left.words) > 1
+    return first.usual_given and not (surname.usual_given or surname.town)
 
 
 def _family_name(phrase: Phrase) -> list[Token] | None:
@@ -137,7 +147,7 @@ def _family_name(phrase: Phrase) -> list[Token] | None:
     words = phrase.words
     if len(phrase.core) < 2 or not words[0].word.given or not phrase.certainty:
         return None
-    if phrase.opening != phrase.first and not phrase.titled:
+    if phrase.opening != phrase.first:
         return None
     surname = [token for token in words[1:] if not token.initial]
     while len(surname) > 1 and (surname[0].word.usual_given or surname[-1].is_suffix):
@@ -155,7 +165,7 @@ def _lacks_surname(phrase: Phrase) -> bool:
 def _is_only_referred_to(tokens: list[Token], phrase: Phrase) -> bool:
     """An owner ("Lucy's wedding") or a namesake ("a bust of", "named after")."""
     before, earlier = tokens[phrase.opening - 1].key, tokens[max(phrase.opening - 2, 0)].key
-    if before in ("of", "de", "d'", "von", "to") and earlier in grammar.EFFIGIES:
+    if before in ("of", "de", "d'", "von", "to", "for") and earlier in grammar.EFFIGIES:
         return True
     if earlier == "named" and before in ("after", "for"):
         return True

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mildml.captions.cells import tidy_name
-from mildml.captions.evidence import DOUBTFUL, FAIR, LIKELY
 from mildml.captions.finder import find_names
+from mildml.captions.grades import DOUBTFUL, FAIR, LIKELY
 from mildml.captions.joining import Mention
 from mildml.captions.lexicon import look_up
 from mildml.captions.text import fold
@@ -20,16 +20,23 @@ def keyword_people(keywords: Sequence[str]) -> list[Mention]:
     """
     people: dict[str, Mention] = {}
     for keyword in keywords:
-        name = tidy_name(keyword) if len(keyword) <= _LONGEST_NAME else ""
-        mentions = find_names(name)
-        if len(mentions) != 1 or not fold(name).endswith(fold(mentions[0].name.split()[-1])):
-            continue
-        person = mentions[0]
-        if " " in person.name or " " in name:
-            certainty = min(person.certainty, LIKELY) if person.certainty >= FAIR else 0
-        else:
-            word = look_up(fold(name), "en")
-            certainty = DOUBTFUL if word.given and not (word.common or word.region) else 0
-        if certainty:
-            people.setdefault(fold(person.name), replace(person, spans=(), certainty=certainty))
+        if len(keyword) <= _LONGEST_NAME and (person := _person_in(keyword)):
+            people.setdefault(fold(person.name), person)
     return list(people.values())
+
+
+def _person_in(keyword: str) -> Mention | None:
+    # "Austin, Texas" is not somebody called Texas Austin.
+    if look_up(fold(keyword.rpartition(",")[2].strip()), "en").region:
+        return None
+    name = tidy_name(keyword)
+    mentions = find_names(name)
+    if len(mentions) != 1 or not fold(name).endswith(fold(mentions[0].name.split()[-1])):
+        return None
+    person = replace(mentions[0], spans=(), position=None)
+    if " " in name:
+        sure = person.certainty >= FAIR
+        return replace(person, certainty=min(person.certainty, LIKELY)) if sure else None
+    word = look_up(fold(name), "en")
+    given = word.given and (not word.common or (word.usual_given and word.proper))
+    return replace(person, certainty=DOUBTFUL) if given else None

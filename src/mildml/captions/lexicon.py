@@ -77,12 +77,14 @@ def look_up(key: str, language: str) -> Word:
         usual_surname = usual_surname or listed(last, "surname", language)
         # These dictionaries hold given names too, and rare verb forms that are spelled like them.
         common = common and not (usual_given and language == "de")
+    head = key if given else last  # "vice-president", but not "Marie-Reine"
     office = not surname and bool(_GERMAN_OFFICE.fullmatch(key))
     job = any(listed(form, "job", language) for form in (last, last.removesuffix("s")))
     title = (
         office
         or (job and not (given or surname))
-        or any(word in grammar.TITLES or word in grammar.RELATIVES for word in (key, last))
+        or any(word in grammar.TITLES or word in grammar.RELATIVES for word in (key, head))
+        or (head in grammar.FOREIGN_TITLES and (language != "en" or not given))
         or (compound and common and first in grammar.TITLES)
     )
     proper, region = listed(key, "proper", "en"), listed(key, "region")

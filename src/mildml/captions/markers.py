@@ -181,7 +181,7 @@ def _settle(marker: Marker, text: str, folded: str) -> bool:
     if marker.heads and not (introduces or closes):
         # "Top Gun" and "Left Bank" open sentences too.
         return not _ALSO_ADJECTIVE.fullmatch(written)
-    return (opens or written.startswith(("at ", "on the ", "in the ", "a "))) and (
+    return (opens or written.startswith(("at ", "on the ", "in the ", "a ", "not "))) and (
         closes or introduces
     )
 

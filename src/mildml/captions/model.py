@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from mildml.captions import grammar
-from mildml.captions.evidence import DOUBTFUL, SURE
+from mildml.captions.grades import DOUBTFUL, SURE
 from mildml.captions.runs import Phrase, find_phrases
 from mildml.captions.tokens import Token
 from mildml.errors import MildMLError

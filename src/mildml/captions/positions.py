@@ -11,14 +11,15 @@ from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
 from mildml.position import Position
 
 _UNNAMED = re.compile(
-    r"(?:an? |one |eine?r? |une? |una )?(?:\w+ )?(?:unidentified|unknown|unnamed|not identified"
-    r"|name unknown|unk|unbekannte?[rn]?|n\. n\.|nn|inconnue?s?|non identifiee?s?|desconocid[oa]s?"
-    r"|sin identificar|no identificad[oa]s?)(?: \w+){0,2}|(?:\? ?)+(?:\w+)?|me|myself|ich|moi|yo"
+    rf"(?:\w+ ){{0,2}}(?:{'|'.join(sorted(grammar.UNNAMED))}|not identified|n\. n\.|nn"
+    r"|non identifiee?s?|sin identificar|no identificad[oa]s?)(?: \w+){0,2}"
+    r"|(?:\? ?)+(?:\w+)?|me|myself|ich|moi|yo"
 )
 _COUNTS = {"two": 2, "three": 3, "four": 4, "zwei": 2, "drei": 3, "deux": 2, "trois": 3, "dos": 2}
 _SEVERAL = re.compile(r"others?$|\b(?:men|women|people|children|guests|andere|autres|otros)\b")
 _PLURAL = re.compile(r"(?:unidentified|unknown) \w+[^s]s$|(?:inconnu|identifi|desconocid)\w*s$")
 _FILLER = frozenset("()[]<>:." + LIST_MARK + POSITION_MARK)
+_LINKING_VERBS = ("pictured", "shown", "seen", "is", "stands", "sits", "standing", "sitting")
 _LONGEST_APPOSITION = 16
 _LONGEST_ITEM = 6
 
@@ -100,7 +101,9 @@ class _Reader:
     def follows_name(self, index: int) -> bool:
         person = bisect_left(self.firsts, index) - 1
         last = self.people[person].last if person >= 0 else None
-        return last == index - 1 or (last == index - 2 and self.tokens[index - 1].word.function)
+        return last == index - 1 or (
+            last == index - 2 and self.tokens[index - 1].key in _LINKING_VERBS
+        )
 
     def place_list(self, index: int, stated: Position, direction: int) -> None:
         slots, complete = self._read_list(self._list_start(index), index)
@@ -133,7 +136,7 @@ class _Reader:
         if token.key in ("and", "und", "et", "y", "his", "her", "as", "to"):
             return True
         verb = token.word.inflected and not (token.word.role or token.capital)
-        return verb and token.key not in ("pictured", "shown", "seen", "is", "stands", "sits")
+        return verb and token.key not in _LINKING_VERBS
 
     def _list_start(self, index: int) -> int:
         """The list follows its marker, but for "A, from left, B and C" and "A and B (L-R) pose"."""
@@ -169,28 +172,30 @@ class _Reader:
         slots: list[int | None] = []
         person = bisect_left(self.firsts, start)
         item: list[Token] = []
-        named = closing = narrating = semicolons = False
+        named = closing = awaited = narrating = semicolons = False
         index = start
         while index < len(tokens):
             token = tokens[index]
             if person < len(self.people) and index == self.people[person].first:
                 if narrating and len(slots) > 1:
                     return slots, True
-                if not self.people[person].words[-1].owner and self.positions[person].pictured:
+                if self._fills_place(person, item):
                     slots.append(person)
-                    named = True
+                    named, awaited = True, False
                 index, person = self.people[person].last + 1, person + 1
                 continue
             ends = index != marker and self._ends_list(index, bool(slots))
             ends = ends or (token.key == ";" and closing and not semicolons)
             if ends or token.key in self.separators or self._is_numbering(index):
                 unnamed = 0 if named or narrating else _count_unnamed(item)
-                if unnamed is None:
+                # Whoever follows the closing "and" is in the photo, named or not.
+                if unnamed is None or (ends and awaited and not unnamed):
                     return slots, False
                 slots += [None] * unnamed
                 if ends:
                     break
-                closing = closing or (bool(slots) and token.key in grammar.AND[self.language])
+                awaited = not narrating and token.key in grammar.AND[self.language]
+                closing = closing or (bool(slots) and awaited)
                 semicolons = semicolons or token.key == ";"
                 narrating = narrating and token.key != ";"
                 item, named = [], False
@@ -202,9 +207,19 @@ class _Reader:
                         if count is None:
                             return slots, False
                         slots += [None] * count
+                        awaited = False
                     narrating = True
             index += 1
         return slots, True
+
+    def _fills_place(self, person: int, item: list[Token]) -> bool:
+        """Owners, absentees and the parent in "daughter of Tom Roe" stand nowhere."""
+        phrase = self.people[person]
+        bare = phrase.opening == phrase.first
+        related = (
+            bare and len(item) > 1 and item[-1].key in ("of", "de", "von") and item[-2].word.role
+        )
+        return not (related or self.tokens[phrase.last].owner) and self.positions[person].pictured
 
     def _ends_list(self, index: int, begun: bool) -> bool:
         token = self.tokens[index]
@@ -235,16 +250,25 @@ class _Reader:
 
 def _count_unnamed(item: list[Token]) -> int | None:
     """How many people a list item without a name stands for; None if it does not say."""
-    words = " ".join(token.key for token in item)
-    if len(item) == 1 and item[0].capital and item[0].key in grammar.RELATIVES:
-        return 1
-    if not item or len(item) > _LONGEST_ITEM:
+    if not 0 < len(item) <= _LONGEST_ITEM:
         return 0
-    # A name that was not recognised would shift everybody after it.
-    proper = all(t.capital and not (t.word.title or t.word.thing or t.word.region) for t in item)
-    if proper and any(token.word.given for token in item) and not item[-1].word.town:
-        return 1
+    words = " ".join(token.key for token in item)
     count = _COUNTS.get(item[0].key)
     if _UNNAMED.fullmatch(words):
         return count or (None if _SEVERAL.search(words) or _PLURAL.search(words) else 1)
-    return (count or None) if _SEVERAL.search(words) and len(item) < 3 else 0
+    if _SEVERAL.search(words) and len(item) < 3:
+        return count
+    if item[0].capital and words in grammar.RELATIVES:
+        return 1
+    # "Mr. and Mrs. Tom Roe" leaves open which of the two the name belongs to.
+    if words in ("mr", "mrs", "dr", "rev", "herr", "frau", "m.", "sr"):
+        return None
+    if not all(token.capital and not (token.word.title or token.word.thing) for token in item):
+        return 0
+    # A name that was not recognised would shift everybody after it.
+    readings = [token.word for token in item]
+    if any(word.region or word.town for word in readings):
+        return None if all(word.name for word in readings) else 0
+    if len(item) < 3 and all(word.name and not word.plain for word in readings):
+        return 1
+    return None if len(item) > 1 or readings[0].unknown else 0

@@ -161,7 +161,8 @@ def _is_title(words: list[Token], n: int, language: str) -> bool:
     last = n == len(words) - 1 or words[n + 1].is_suffix
     if not token.word.title:
         # "Rapper Lil Kane"
-        return token.word.role and not (last or token.word.name) and len(words) - n > 2
+        named = token.word.usual_given or token.word.usual_surname or (n > 0 and token.word.name)
+        return token.word.role and not (last or named) and len(words) - n > 2
     if not last:
         # "Coretta King Smith" has a name where "Jordanian King Abdullah" has a title.
         between = n > 0 and words[n - 1].word.usual_given and not words[n - 1].word.region
@@ -197,12 +198,14 @@ def _description_length(words: list[Token], follows_of: bool) -> int:
     if word.given:
         if word.region and follows_of and rest > 2 and not words[1].word.given:
             return 2
-        foreign = word.nationality or (word.region and follows_of) or (word.plain and word.frequent)
-        return int(foreign and opens_name and not words[1].initial)
+        noun = word.common and not word.usual_given and (word.frequent or word.role)
+        describes = noun or word.nationality or (word.region and follows_of)
+        return int(describes and opens_name and not words[1].initial)
     if word.nationality:
         return int(rest > 1 or not word.surname or words[1].word.plain)
     if word.common and not word.surname:
-        return int(rest > 1 or word.frequent or word.inflected or word.role)
+        # A nickname looks like this too: "Buzz Hargrove".
+        return int(rest > 1 or word.inflected or word.role or words[1].word.usual_given)
     if rest > 1 and (word.common or word.region or word.town or (word.proper and not word.name)):
         return int(opens_name or word.region or word.plain or words[1].word.plain)
     # In "Acme Steel Ann Lee" the description ends at its last dictionary word.
@@ -232,15 +235,15 @@ def _ends_as_thing(name: list[Token], titled: bool, language: str) -> bool:
     if last.is_suffix:
         last = name[-2]
     first = name[0]
-    given = first.word.given or first.initial
+    given = first.word.given or first.initial or name[-2].initial
     if last.word.thing:
         whole = len(name) == 2 or name[-2].initial or name[-2].word.usual_given or titled
         return not (last.word.surname and whole and (given or (titled and not first.word.common)))
     if not last.word.common or last.word.name or name[-2].key in grammar.PARTICLES:
         return False
     if last.word.frequent:
-        return not (titled and given and len(name) == 2)
+        return not (given and len(name) == 2)
     if language != "en" or (given and (len(name) == 2 or name[-2].initial or titled)):
         return False
-    unlisted = len(name) == 2 and first.word.unknown
+    unlisted = len(name) == 2 and not (first.word.common or first.word.region)
     return last.word.inflected or any(t.word.plain for t in name[:-1]) or not (given or unlisted)

@@ -62,14 +62,16 @@ def _places() -> dict[str, Iterable[str]]:
 
     countries = date_time.Provider.countries
     zones = [zone.rpartition("/")[2].replace("_", " ") for c in countries for zone in c.timezones]
+    regions = [
+        *zones,
+        *(country.capital for country in countries),
+        *_faker("address", "countries|states|provinces|regions", _LANGUAGES),
+        *_mimesis("address", "country", _LANGUAGES),
+        *_mimesis("address", "continent", _LANGUAGES),
+    ]
     return {
-        "region": [
-            *zones,
-            *(country.capital for country in countries),
-            *_faker("address", "countries|states|provinces|regions", _LANGUAGES),
-            *_mimesis("address", "country", _LANGUAGES),
-            *_mimesis("address", "continent", _LANGUAGES),
-        ],
+        # The sources mix in postal codes, and "AL" or "JO" would hide a name.
+        "region": [region for region in regions if len(region) > 3],
         "town": [
             *(place[2] for place in geo.Provider.land_coords),
             *_faker("address", _TOWN_FIELDS, _LANGUAGES),

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from mildml.captions import sources
+from mildml.captions import sources, text
 
 
 def listed(entry: str, table: str, group: str = "names") -> bool:
@@ -42,4 +42,5 @@ def _load(group: str) -> dict[str, list[str]]:
 def _edition() -> str:
     """Changes with the data and with the code that gathers it."""
     versions = " ".join(map(version, sources.PACKAGES))
-    return f"{zlib.crc32(versions.encode() + Path(sources.__file__).read_bytes()):08x}"
+    code = b"".join(Path(str(module.__file__)).read_bytes() for module in (sources, text))
+    return f"{zlib.crc32(versions.encode() + code):08x}"

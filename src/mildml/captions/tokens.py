@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from mildml.captions import grammar
 from mildml.captions.lexicon import Word, look_up
@@ -55,15 +56,17 @@ class Token:
 def guess_language(text: str) -> str:
     """The language with the most function words in the text; English unless outvoted."""
     words = _WORD.findall(text.replace("’", "'"))
-    # In mixed case a capitalised "De" or "La" inside the text belongs to a name.
-    if not (text.isupper() or text.istitle()):
-        words = words[:1] + [word for word in words[1:] if word.islower()]
+    mixed_case = not (text.isupper() or (text.istitle() and len(words) > 4))
     votes = dict.fromkeys(grammar.FUNCTION_WORDS, 0.0)
     votes["en"] = 0.9
-    for word in words:
+    for before, word in pairwise(["", *words]):
+        # In mixed case a capitalised "De" or "La" inside the text belongs to a name.
+        if mixed_case and before and not word.islower():
+            continue
         key, english, _ = _read_word(word, "en")
         speakers = ["fr"] if word == "à" else grammar.LANGUAGES_OF.get(key, [])
-        weak = key in grammar.PARTICLES or (len(word) == 1 and word.isupper())
+        in_name = key in grammar.PARTICLES and not before.islower()
+        weak = in_name or (len(word) == 1 and word.isupper())
         for language in speakers:
             votes[language] += 0.5 if weak and word != "y" else 1
         if not speakers and len(key) > 3:
