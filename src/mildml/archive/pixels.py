@@ -24,6 +24,7 @@ _COMMON_FORMATS = ("JPEG", "PNG")
 _OTHER_FORMATS = ("TIFF", "WEBP", "HEIF")
 _JPEG_END = b"\xff\xd9"
 _JPEG_REDUCTIONS = (8, 4, 2, 1)
+_JPEG_BLOCK_BYTES = 1 << 22
 _STRIP_PIXELS = 4_000_000
 # EXIF orientation: (mirror the stored columns, mirror the stored rows, then swap the axes).
 _TURNS = {
@@ -73,6 +74,7 @@ class Picture:
         self._path = path
         self._decoded: Image.Image | None = None
         self._decoded_reduction = 1
+        self._whole: dict[int, NDArray[np.uint8]] = {}
         with open_image(path) as image, _reasons():
             self._is_jpeg = image.format in ("JPEG", "MPO")
             self.orientation = _orientation(image)
@@ -96,10 +98,19 @@ class Picture:
     def window(
         self, reduction: int, edges: tuple[int, int, int, int] | None = None
     ) -> NDArray[np.uint8]:
-        """The photo at 1/`reduction` of its size, or the (left, top, right, bottom) part of that."""
+        """The photo at 1/`reduction` of its size, or the part within (left, top, right, bottom)."""
+        if reduction not in self._whole:
+            if edges:
+                return self._read(reduction, *edges)
+            self._whole = {reduction: self._read(reduction, 0, 0, *self.reduced_size(reduction))}
+        left, top, right, bottom = edges or (0, 0, None, None)
+        return self._whole[reduction][top:bottom, left:right]
+
+    def _read(
+        self, reduction: int, left: int, top: int, right: int, bottom: int
+    ) -> NDArray[np.uint8]:
         mirror_columns, mirror_rows, swap = self._turn
         width, height = self.reduced_size(reduction)
-        left, top, right, bottom = edges or (0, 0, width, height)
         if swap:
             left, top, right, bottom, width, height = top, left, bottom, right, height, width
         if mirror_columns:
@@ -198,6 +209,7 @@ def _decode_jpeg(opened: Image.Image, reduction: int) -> tuple[Image.Image, int]
     image = Image.open(io.BytesIO(file.read() + _JPEG_END), formats=["JPEG"])
     scale = next(s for s in _JPEG_REDUCTIONS if reduction % s == 0 and s <= min(image.size))
     image.draft(None, (image.width // scale, image.height // scale))
+    image.decodermaxblock = _JPEG_BLOCK_BYTES
     image.load()
     return image, scale
 
@@ -225,7 +237,7 @@ def _reduce(
         stop = min(start + rows, bottom)
         far_corner = min(right * factor, image.width), min(stop * factor, image.height)
         strip = image.crop((left * factor, start * factor, *far_corner))
-        part[start - top : stop - top] = _as_rgb(strip, value_range).reduce(factor)
+        part[start - top : stop - top] = np.asarray(_as_rgb(strip, value_range).reduce(factor))
     return part
 
 

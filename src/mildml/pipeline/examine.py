@@ -1,10 +1,13 @@
 """Read each photo once: its content's identity, its metadata and its faces."""
 
 import hashlib
+import platform
+import threading
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from importlib import import_module
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +28,8 @@ LARGE_PIXELS = 80_000_000
 _JOBS_PER_LARGE_PHOTO = 4
 _PHOTOS_PER_WORKER = 4
 
+_method_in_use = threading.Lock()  # a process has one detector, and the review page many threads
+
 
 @dataclass(frozen=True, slots=True)
 class Task:
@@ -40,7 +45,7 @@ class Task:
 
 @dataclass(frozen=True, slots=True)
 class Examined:
-    """`fingerprint` and `faces` are None unless the task asked for faces."""
+    """Unless the task asked for faces, `digest` is empty and `fingerprint` and `faces` are None."""
 
     path: str
     digest: str  # of the file's bytes
@@ -57,6 +62,13 @@ class Skipped:
     reason: str
 
 
+@dataclass(frozen=True)
+class _Settings:
+    features: Features | None  # None when no task asks for faces
+    max_pixels: int | None  # a larger photo has its task handed back
+    shared_root: Path | None  # a folder that each machine of a cluster must see
+
+
 def examine_photos(
     tasks: Sequence[Task],
     features: Features,
@@ -67,21 +79,23 @@ def examine_photos(
     """One result for each task, in any order. Work starts at once, and closing this ends it."""
     if jobs is not None and jobs < 1:
         raise MildMLError(f"The number of jobs must be 1 or more, not {jobs}.")
-    prepare = partial(_method, features) if any(task.find_faces for task in tasks) else None
+    needed = features if any(task.find_faces for task in tasks) else None
 
-    def job(max_pixels: int | None) -> Job:
-        function = partial(_examine, features=features, max_pixels=max_pixels)
-        return Job(function, prepare, SECONDS_PER_PHOTO)
+    def job(max_pixels: int | None = None, shared_root: Path | None = None) -> Job:
+        settings = _Settings(needed, max_pixels, shared_root)
+        return Job(_examine, _prepare, settings, SECONDS_PER_PHOTO)
 
-    if cluster:
+    if cluster and tasks:
         from mildml.pipeline.cluster import run_on_cluster
 
-        return _results(run_on_cluster(job(None), tasks, cluster))
+        anywhere = (replace(task, root=task.root.absolute()) for task in tasks)
+        remote = job(shared_root=tasks[0].root.absolute())
+        return _results(run_on_cluster(remote, anywhere, cluster))
     jobs = min(jobs or _cores(), -(-len(tasks) // _PHOTOS_PER_WORKER))
     few = max(jobs // _JOBS_PER_LARGE_PHOTO, 1)
     return _results(
         run_in_workers(job(LARGE_PIXELS), tasks, jobs),
-        lambda large: run_in_workers(job(None), large, few),
+        lambda large: run_in_workers(job(), large, few),
     )
 
 
@@ -94,14 +108,16 @@ def find_faces_in(path: Path, features: Features) -> list[Face]:
     from mildml.archive.pixels import open_photo
     from mildml.vision.faces import find_faces
 
-    return find_faces(open_photo(path), _method(features))
+    with _method_in_use:
+        return find_faces(open_photo(path), _method(features))
 
 
 def describe_box(path: Path, box: Box, features: Features) -> Face:
     from mildml.archive.pixels import open_photo
     from mildml.vision.faces import face_in_box
 
-    return face_in_box(open_photo(path), box, _method(features))
+    with _method_in_use:
+        return face_in_box(open_photo(path), box, _method(features))
 
 
 def aligned_crop(picture: "Picture", landmarks: Floats) -> Pixels:
@@ -134,7 +150,7 @@ def _results(
                 case Task():
                     large.append(outcome)
                 case Lost(task, timed_out=True):
-                    yield Skipped(task.path, f"not decoded within {SECONDS_PER_PHOTO} seconds")
+                    yield Skipped(task.path, f"not examined within {SECONDS_PER_PHOTO} seconds")
                 case Lost(task):
                     yield Skipped(task.path, "it crashed the decoder, or memory ran out")
                 case _:
@@ -143,20 +159,32 @@ def _results(
         yield from _results(run_large(large))
 
 
-def _examine(task: Task, features: Features, max_pixels: int | None) -> Examined | Skipped | Task:
-    """Runs in a worker. A photo of more than `max_pixels` has its task handed back."""
+def _prepare(settings: _Settings) -> None:
+    """Whatever fails here is no photo's fault, and ends the job."""
+    if settings.shared_root and not settings.shared_root.is_dir():
+        raise MildMLError(
+            f"{platform.node()} cannot see {settings.shared_root}. "
+            "Mount the photos at the same path on every machine."
+        )
+    import_module("mildml.archive.metadata")
+    if settings.features:
+        _method(settings.features)
+
+
+def _examine(settings: _Settings, task: Task) -> Examined | Skipped | Task:
     from mildml.archive.metadata import read_metadata
     from mildml.archive.pixels import open_photo
 
     path = task.root / task.path
+    features = settings.features if task.find_faces else None
+    digest, fingerprint, faces = "", None, None
     try:
         picture = open_photo(path)
-        if task.find_faces and max_pixels and picture.width * picture.height > max_pixels:
+        if features and picture.width * picture.height > (settings.max_pixels or inf):
             return task
-        digest = file_digest(path)
         metadata = read_metadata(task.root, task.path, task.companions)
-        fingerprint = faces = None
-        if task.find_faces:
+        if features:
+            digest = file_digest(path)
             fingerprint, faces = _look(picture, _required_boxes(task, picture, metadata), features)
     except UnreadableFile as error:
         return Skipped(task.path, str(error))

@@ -31,10 +31,11 @@ _ONE_THREAD = dict.fromkeys(
 
 @dataclass(frozen=True)
 class Job:
-    """What a worker does. Both functions must be importable."""
+    """A worker calls `prepare(settings)` once, then `function(settings, task)` for each task."""
 
-    function: Callable[[Any], Any]
-    prepare: Callable[[], object] | None
+    function: Callable[[Any, Any], Any]
+    prepare: Callable[[Any], object]
+    settings: Any
     seconds_per_task: float
 
 
@@ -101,16 +102,23 @@ class Worker:
     """One process, started when first needed and again after each death."""
 
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self.job = job
         self._process: subprocess.Popen[bytes] | None = None
-        self._closed = False
+        self.closed = False
         self._lock = threading.Lock()
 
     def run(self, tasks: Iterator[Any]) -> Iterator[Any]:
         """One result for each task, in order. An exception in the function is raised here."""
+        try:
+            yield from self._run(tasks)
+        except BaseException:
+            self.close()
+            raise
+
+    def _run(self, tasks: Iterator[Any]) -> Iterator[Any]:
         pending: deque[Any] = deque()
         sent, retried = 0, False
-        while not self._closed:
+        while not self.closed:
             pending.extend(islice(tasks, _TASKS_AHEAD - len(pending)))
             if not pending:
                 return
@@ -134,12 +142,12 @@ class Worker:
             yield result
 
     def close(self) -> None:
-        self._closed = True
+        self.closed = True
         self._stop()
 
     def _start(self) -> subprocess.Popen[bytes]:
         with self._lock:
-            if self._closed:
+            if self.closed:
                 raise MildMLError("The workers were stopped.")
             process = self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
@@ -148,7 +156,7 @@ class Worker:
                 stderr=subprocess.DEVNULL,  # decoders' chatter, and tracebacks at Ctrl-C
                 env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             )
-        _send(process.stdin, self._job)
+        _send(process.stdin, self.job)
         try:
             _receive(process.stdout)
         except EOFError:
@@ -201,15 +209,14 @@ def _serve() -> None:
 
     try:
         job: Job = pickle.load(sys.stdin.buffer)
-        if job.prepare:
-            job.prepare()
+        job.prepare(job.settings)
         threading.Thread(target=listen, daemon=True).start()
         _send(answers, None)
         while True:
             task = tasks.get()
             # This timer needs no interpreter lock, so it also ends a loop inside a decoder.
             faulthandler.dump_traceback_later(job.seconds_per_task, exit=True)
-            result = job.function(task)
+            result = job.function(job.settings, task)
             faulthandler.cancel_dump_traceback_later()
             _send(answers, result)
     except Exception as error:

@@ -25,7 +25,7 @@ _CORNERS = SIDE * np.array([0, 1, 1j, 1 + 1j])
 
 
 def typical_landmarks(box: Box) -> Floats:
-    return (_LANDMARKS_IN_BOX * box[2:] + box[:2]).astype(np.float32)
+    return np.asarray(_LANDMARKS_IN_BOX * box[2:] + box[:2], np.float32)
 
 
 def crop_reduction(landmarks: Floats, spare: float = 1.0) -> int:

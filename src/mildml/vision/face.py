@@ -52,8 +52,9 @@ class Method(Protocol):
 
     smallest_face: int  # the detector is dependable between these two box sides, in pixels
     largest_face: int
+    min_score: float
 
-    def detect(self, pixels: Pixels, *, lenient: bool = False) -> list[Detection]:
-        """`lenient` is for a place where someone has said that there is a face."""
+    def detect(self, pixels: Pixels) -> list[Detection]:
+        """Faces, and also what scores under `min_score` and only might be one."""
 
     def describe(self, aligned: Pixels) -> Floats: ...

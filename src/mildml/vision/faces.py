@@ -1,8 +1,10 @@
 """From a photo's pixels to its faces and their vectors."""
 
+import platform
 from collections.abc import Sequence
 from functools import cache
 
+from mildml.errors import MildMLError
 from mildml.geometry import Box, pair_boxes
 from mildml.vision.align import aligned_crop, crop_reduction
 from mildml.vision.face import Detection, Face, Method, Photo
@@ -18,7 +20,13 @@ def load_method(features: Features) -> Method:
     if features.detector and features.recogniser:
         from mildml.vision.sface import SFace
 
-        return SFace(features.detector, features.recogniser)
+        paths = features.detector, features.recogniser
+        if not all(path.is_file() for path in paths):
+            raise MildMLError(
+                f"The sface models are not in {features.detector.parent} on {platform.node()}. "
+                "On a cluster, give --models a folder that every machine sees."
+            )
+        return SFace(*paths)
     from mildml.vision.sift import Sift
 
     return Sift()

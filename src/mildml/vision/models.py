@@ -22,19 +22,17 @@ class ModelFile(NamedTuple):
     sha256: str
 
 
-MODEL_FILES = (
-    ModelFile(
-        "opencv/face_detection_yunet",
-        "face_detection_yunet_2023mar_int8bq.onnx",
-        122_489,
-        "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
-    ),
-    ModelFile(
-        "opencv/face_recognition_sface",
-        "face_recognition_sface_2021dec_int8bq.onnx",
-        10_667_852,
-        "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
-    ),
+YUNET = ModelFile(
+    "opencv/face_detection_yunet",
+    "face_detection_yunet_2023mar_int8bq.onnx",
+    122_489,
+    "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
+)
+SFACE = ModelFile(
+    "opencv/face_recognition_sface",
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    10_667_852,
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
 
 
@@ -53,9 +51,9 @@ def choose_features(wanted: str = "auto", models: Path | None = None) -> Feature
     if wanted == "sift":
         return Features("sift")
     if models is not None:
-        return Features("sface", *(_in_folder(Path(models), model) for model in MODEL_FILES))
+        return Features("sface", _in_folder(Path(models), YUNET), _in_folder(Path(models), SFACE))
     try:
-        return Features("sface", *map(_from_hub, MODEL_FILES))
+        return Features("sface", _from_hub(YUNET), _from_hub(SFACE))
     except MildMLError as error:
         problem = f"The sface models could not be downloaded ({error})"
     remedy = "Go online, or give their folder with --models."

@@ -18,6 +18,7 @@ def _openvino() -> Any:
     sys.modules.update(dict.fromkeys(blocked))  # type: ignore[arg-type]
     try:
         import openvino
+        import openvino.passes
     finally:
         for name in blocked:
             del sys.modules[name]
@@ -44,6 +45,7 @@ class Network:
         for weight in model.get_parameters()[1:]:
             model.remove_parameter(weight)
         self._names = [output.any_name for output in model.outputs]
+        _round_weights(model)
         if any_size:
             model.reshape([1, 3, -1, -1])
         steps = ov.preprocess.PrePostProcessor(model)
@@ -61,3 +63,31 @@ class Network:
         """The outputs by name. The next call overwrites them."""
         outputs = self._request.infer(image[None], share_inputs=True, share_outputs=True)
         return dict(zip(self._names, outputs.values(), strict=True))
+
+
+def _round_weights(model: Any) -> None:
+    """Fold each batch normalisation into its convolution, and round the result to bfloat16.
+
+    Rounded weights make most of the difference between the two precisions. Rounding them for both
+    lets vectors from unlike processors agree.
+    """
+    ov = _openvino()
+    passes = ov.passes.Manager()
+    passes.register_pass(ov.passes.ConstantFolding())  # expands the files' 8-bit weights
+    passes.run_passes(model)
+    for node in model.get_ordered_ops():
+        if node.get_type_name() != "BatchNormInference":
+            continue
+        layer, *statistics = (value.get_node() for value in node.input_values())
+        if layer.get_type_name().endswith("Convolution"):
+            gain, offset, mean, variance = (constant.data for constant in statistics)
+            scale = gain / np.sqrt(variance + node.get_attributes()["epsilon"])
+            weights = (layer.input_value(1).get_node().data.T * scale).T
+            bias = (offset - mean * scale).reshape(1, -1, 1, 1)
+            layer.input(1).replace_source_output(ov.opset13.constant(_bfloat16(weights)).output(0))
+            node.output(0).replace(ov.opset13.add(layer, _bfloat16(bias)).output(0))
+
+
+def _bfloat16(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    bits = np.ascontiguousarray(values, np.float32).view(np.uint32)
+    return ((bits + 0x8000) & 0xFFFF0000).astype(np.uint32).view(np.float32)

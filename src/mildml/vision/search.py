@@ -1,7 +1,12 @@
-"""Where to point a detector that sees faces of only a certain range of sizes."""
+"""Where to point a detector that sees faces of only a certain range of sizes.
+
+A first look at the whole photo, shrunk, finds most faces. Wider looks find close-ups, and closer
+ones, tile by tile, are taken when there is a sign of small faces.
+"""
 
 from collections.abc import Iterator
 from itertools import product
+from math import ceil
 
 import cv2
 import numpy as np
@@ -12,35 +17,54 @@ from mildml.vision.align import typical_landmarks
 from mildml.vision.face import Detection, Method, Photo, Pixels
 
 MAX_FACES = 1000
-# The first look is at the photo halved as often as leaves its longer side this many pixels.
-_FIRST_LOOK_SIDE = 1280
+
+# The first look's longer side is the first of these, or up to the second to shrink by no more
+# than the factor below.
+_FIRST_LOOK_SIDES = 1000, 1600
+_FIRST_LOOK_SHRINK = 6
+
 _ZOOM_OUT = 4
-_CLOSE_UP_MARGIN = 16
-_TILE = 1536
+_CLOSE_UP_MARGIN = 16  # a detector needs to see past the edges of a face that fills the frame
+
+_CLOSER_REDUCTIONS = (4, 2, 1)
+_CLOSER_LOOKS = 2
+_NEAR_THE_LIMIT = 1.5
+_FACE_WORTH_A_LOOK = 80  # pixels: with no face in sight, look until one this size would be seen
+_TILE = 1024
 _TILE_OVERLAP = 128
+_TILE_EDGE = 16  # a face this near to a cut may be incomplete
+
 _DRAWN_FACE_SIDE = 80
 
 
 def first_reduction(photo: Photo) -> int:
-    return 1 << max(max(photo.width, photo.height) // _FIRST_LOOK_SIDE, 1).bit_length() - 1
+    """The reduction at which every photo is decoded; some are decoded again, finer."""
+    return 1 << int(_first_shrink(photo)).bit_length() - 1
 
 
 def search_photo(photo: Photo, method: Method) -> list[Detection]:
     """Every face that can be found, from left to right."""
-    reduction = first_reduction(photo)
+    shrink, reduction = _first_shrink(photo), first_reduction(photo)
     pixels = photo.window(reduction)
-    found = _in_photo(method.detect(pixels), photo, _size(pixels))
-    found = _add_close_ups(found, pixels, photo, method)
-    # Faces near the detector's limit hint at smaller ones, as in a crowd or a class photo.
-    while reduction > 1 and any(_side(d) < 2 * method.smallest_face * reduction for d in found):
-        reduction //= 2
-        for small in _search_tiles(photo, reduction, method):
-            found = _merge(small, found)
+    if shrink > reduction:
+        pixels = _resized(pixels, [ceil(side / shrink) for side in (photo.width, photo.height)])
+    may_fill_frame = max(_size(pixels)) <= method.largest_face / 2
+    seen = _search_whole(pixels, photo, method, _CLOSE_UP_MARGIN if may_fill_frame else 0)
+    found = _add_close_ups(_sure(seen, method), pixels, photo, method)
+    for closer in [r for r in _CLOSER_REDUCTIONS if r < shrink][:_CLOSER_LOOKS]:
+        limit = method.smallest_face * shrink
+        hinted = any(_side(d) < _NEAR_THE_LIMIT * limit for d in seen)
+        if not hinted and (found or limit <= _FACE_WORTH_A_LOOK):
+            break
+        seen, shrink = [], closer
+        for small in _search_tiles(photo, closer, method):
+            seen += small
+            found = _merge(_sure(small, method), found)
     return sorted((_clipped(d, photo) for d in _limited(found)), key=lambda d: d.box)
 
 
 def search_box(photo: Photo, box: Box, method: Method) -> Detection:
-    """The face in a box that someone drew. Its score is 0 if the detector sees none there."""
+    """The face in a box that someone drew. Its score is 0, whatever a closer look finds."""
     side = max(box.width, box.height, 1)
     reduction = 1 << max(int(side / _DRAWN_FACE_SIDE), 1).bit_length() - 1
     size = photo.reduced_size(reduction)
@@ -52,25 +76,35 @@ def search_box(photo: Photo, box: Box, method: Method) -> Detection:
         zoom = _DRAWN_FACE_SIDE * reduction / side
         zoomed = _resized(window, [max(round(n * zoom), 1) for n in _size(window)])
         across, down = np.divide(_size(window), _size(zoomed)).tolist()
-        seen = [d.moved(0, 0, across, down) for d in method.detect(zoomed, lenient=True)]
+        seen = [d.moved(0, 0, across, down) for d in method.detect(zoomed)]
         seen = _in_photo(seen, photo, size, left, top)
         if pairs := pair_boxes([box], [d.box for d in seen]):
-            return seen[pairs[0]]._replace(box=box)
+            return Detection(box, 0.0, seen[pairs[0]].landmarks)
     return Detection(box, 0.0, typical_landmarks(box))
+
+
+def _first_shrink(photo: Photo) -> float:
+    most, least = (max(photo.width, photo.height) / side for side in _FIRST_LOOK_SIDES)
+    return max(min(most, _FIRST_LOOK_SHRINK), least, 1)
+
+
+def _search_whole(pixels: Pixels, photo: Photo, method: Method, margin: int) -> list[Detection]:
+    framed = np.pad(pixels, [(margin,) * 2, (margin,) * 2, (0, 0)], "edge") if margin else pixels
+    return _in_photo(method.detect(framed), photo, _size(pixels), -margin, -margin)
 
 
 def _add_close_ups(
     found: list[Detection], pixels: Pixels, photo: Photo, method: Method
 ) -> list[Detection]:
-    while max(pixels.shape[:2]) > method.largest_face / 2:
+    while max(_size(pixels)) > method.largest_face / 2:
         too_large = method.largest_face * photo.width / pixels.shape[1]
-        pixels = _resized(pixels, [-(-n // _ZOOM_OUT) for n in _size(pixels)])
-        # A detector needs to see past the edges of a face that fills the frame.
-        framed = cv2.copyMakeBorder(pixels, *[_CLOSE_UP_MARGIN] * 4, cv2.BORDER_REPLICATE)
-        seen = method.detect(np.asarray(framed, np.uint8))
-        seen = _in_photo(seen, photo, _size(pixels), -_CLOSE_UP_MARGIN, -_CLOSE_UP_MARGIN)
-        found = _merge([d for d in seen if _side(d) > too_large], found)
-        found = _merge(found, [d for d in seen if too_large / 2 < _side(d) <= too_large])
+        cramped = max(_size(pixels)) < 2 * method.largest_face
+        if cramped and found and max(map(_side, found)) < too_large:
+            break  # a close-up would leave no room for the faces already found
+        pixels = _resized(pixels, [ceil(n / _ZOOM_OUT) for n in _size(pixels)])
+        wide = _sure(_search_whole(pixels, photo, method, _CLOSE_UP_MARGIN), method)
+        found = _merge([d for d in wide if _side(d) > too_large], found)
+        found = _merge(found, [d for d in wide if too_large / 2 < _side(d) <= too_large])
     return found
 
 
@@ -80,20 +114,20 @@ def _search_tiles(photo: Photo, reduction: int, method: Method) -> Iterator[list
     starts = [range(0, max(n - _TILE_OVERLAP, 1), _TILE - _TILE_OVERLAP) for n in size]
     for left, top in product(*starts):
         right, bottom = min(left + _TILE, width), min(top + _TILE, height)
-        margin = _TILE_OVERLAP / 8
-        inside_low = (margin if left else -np.inf, margin if top else -np.inf)
-        inside_high = (
-            _TILE - margin if right < width else np.inf,
-            _TILE - margin if bottom < height else np.inf,
-        )
+        low = np.where([left > 0, top > 0], _TILE_EDGE, -np.inf)
+        high = np.where([right < width, bottom < height], _TILE - _TILE_EDGE, np.inf)
         whole = [
             d
             for d in method.detect(photo.window(reduction, (left, top, right, bottom)))
-            if _side(d) <= _TILE_OVERLAP - 2 * margin
-            and np.greater_equal(d.box[:2], inside_low).all()
-            and np.less_equal(np.add(d.box[:2], d.box[2:]), inside_high).all()
+            if _side(d) <= _TILE_OVERLAP - 2 * _TILE_EDGE
+            and (low <= d.box[:2]).all()
+            and (high >= np.add(d.box[:2], d.box[2:])).all()
         ]
         yield _in_photo(whole, photo, size, left, top)
+
+
+def _sure(seen: list[Detection], method: Method) -> list[Detection]:
+    return [d for d in seen if d.score >= method.min_score]
 
 
 def _merge(better: list[Detection], others: list[Detection]) -> list[Detection]:
@@ -124,7 +158,9 @@ def _clipped(detection: Detection, photo: Photo) -> Detection:
 
 
 def _resized(pixels: Pixels, size: list[int]) -> Pixels:
-    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
+    # Averaging is several times slower, and only needed where interpolation would skip pixels.
+    how = cv2.INTER_AREA if pixels.shape[1] > 2 * size[0] else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(pixels, size, interpolation=how), np.uint8)
 
 
 def _size(pixels: Pixels) -> tuple[int, int]:

@@ -9,8 +9,7 @@ from mildml.geometry import Box
 from mildml.vision.face import Detection, Floats, Pixels
 from mildml.vision.runtime import Network, fastest_precision
 
-MIN_SCORE = 0.75
-LENIENT_SCORE = 0.3
+_DOUBTFUL_SCORE = 0.3
 _STRIDES = (8, 16, 32)
 _SAME_FACE_IOU = 0.3
 _VOTING_IOU = 0.5
@@ -18,36 +17,33 @@ _VOTING_MARGIN = 0.15
 
 
 class SFace:
-    smallest_face = 12
+    smallest_face = 20
     largest_face = 240
+    min_score = 0.75
 
     def __init__(self, detector: Path, recogniser: Path, precision: str | None = None) -> None:
         # Always float32: in bfloat16 the landmarks move, and the vector follows them.
         self._detector = Network(detector, "f32", any_size=True)
         self._recogniser = Network(recogniser, precision or fastest_precision())
 
-    def detect(self, pixels: Pixels, *, lenient: bool = False) -> list[Detection]:
+    def detect(self, pixels: Pixels) -> list[Detection]:
         height, width = pixels.shape[:2]
         below, beside = -height % _STRIDES[-1], -width % _STRIDES[-1]
         bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
         padded = cv2.copyMakeBorder(bgr, 0, below, 0, beside, cv2.BORDER_CONSTANT)
         outputs = self._detector(np.asarray(padded, np.uint8))
-        min_score = LENIENT_SCORE if lenient else MIN_SCORE
-        proposals = [
-            _decode(outputs, stride, padded.shape[1] // stride, min_score - _VOTING_MARGIN)
-            for stride in _STRIDES
-        ]
-        return _vote(np.concatenate(proposals), min_score)
+        proposals = [_decode(outputs, stride, padded.shape[1] // stride) for stride in _STRIDES]
+        return _vote(np.concatenate(proposals))
 
     def describe(self, aligned: Pixels) -> Floats:
         vector = self._recogniser(aligned)["fc1"][0]
-        return (vector / np.linalg.norm(vector)).astype(np.float32)
+        return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
 
-def _decode(outputs: dict[str, Floats], stride: int, columns: int, min_score: float) -> Floats:
+def _decode(outputs: dict[str, Floats], stride: int, columns: int) -> Floats:
     """One row per grid cell that sees a face: score, centre, size, five landmarks."""
     squared = (outputs[f"cls_{stride}"] * outputs[f"obj_{stride}"]).ravel()
-    cells = np.flatnonzero(squared >= min_score**2)
+    cells = np.flatnonzero(squared >= _DOUBTFUL_SCORE**2)
     corners = np.stack([cells % columns, cells // columns], axis=1)
     boxes = outputs[f"bbox_{stride}"][0, cells]
     rows = np.empty((len(cells), 15), np.float32)
@@ -58,11 +54,11 @@ def _decode(outputs: dict[str, Floats], stride: int, columns: int, min_score: fl
     return rows
 
 
-def _vote(proposals: Floats, min_score: float) -> list[Detection]:
+def _vote(proposals: Floats) -> list[Detection]:
     """Average the proposals for each face, which is steadier than keeping the best one."""
     proposals = proposals[np.argsort(-proposals[:, 0], kind="stable")]
     detections = []
-    while len(proposals) and proposals[0, 0] >= min_score:
+    while len(proposals):
         scores, centres, sizes = proposals[:, 0], proposals[:, 1:3], proposals[:, 3:5]
         low, high = centres - sizes / 2, centres + sizes / 2
         shared = (np.minimum(high, high[0]) - np.maximum(low, low[0])).clip(0).prod(axis=1)
