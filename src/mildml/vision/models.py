@@ -34,6 +34,7 @@ SFACE = ModelFile(
     10_667_852,
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
+MODEL_FILES = YUNET, SFACE
 
 
 @dataclass(frozen=True)
