@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -92,6 +92,11 @@ def _shot(path: str) -> str:
     return split_suffix(path)[0]
 
 
+def _stem_key(path: str) -> str:
+    stem, suffix = split_suffix(path := fold(path))
+    return stem if suffix in PHOTO_SUFFIXES else path
+
+
 def _parts(path: str) -> tuple[str, ...]:
     return tuple([p for p in fold(path).replace("\\", "/").split("/") if p not in ("", ".")])
 
@@ -117,11 +122,11 @@ class _PhotoIndex:
 
     @cached_property
     def by_name(self) -> "_Keyed":
-        return _Keyed(self.paths, self.paths)
+        return _Keyed(self.paths, fold)
 
     @cached_property
     def by_stem(self) -> "_Keyed":
-        return _Keyed(self.paths, map(_shot, self.paths))
+        return _Keyed(self.paths, _stem_key)
 
     def find(self, written: str) -> _Found:
         if (same_case := written.replace("\\", "/").removeprefix("./")) in self.paths:
@@ -132,36 +137,45 @@ class _PhotoIndex:
         parts = _parts(written)
         if is_inside := bool(self.root) and parts[: len(self.root)] == self.root:
             parts = parts[len(self.root) :]
-        for keyed, key in self._keys("/".join(parts)):
-            if photos := keyed.whole.get(key) or keyed.tails.get(key):
+        for keyed in self._tables(parts):
+            start, photos = keyed.find(parts)
+            if photos and not start:
                 return _Found(photos)
-        if is_inside or len(parts) > MAX_FOLDER_DEPTH:
-            return _Found()
-        # The row starts higher up than the root, or on another machine.
-        for start in range(1, len(parts)):
-            for keyed, key in self._keys("/".join(parts[start:])):
-                if photos := keyed.whole.get(key):
-                    above = parts[:start]
-                    guessed = above[-1:] != self.root[-1:]
-                    return _Found() if guessed and ".." in above else _Found(photos, above, guessed)
-        if _ABSOLUTE.match(written) and parts and (photos := self.by_name.tails.get(parts[-1], [])):
-            return _Found(photos, parts[:-1], guessed=True)
+            if photos and not is_inside:  # the row starts above the root, or on another machine
+                above = parts[:start]
+                guessed = above[-1:] != self.root[-1:]
+                return _Found() if guessed and ".." in above else _Found(photos, above, guessed)
+        if parts and not is_inside and _ABSOLUTE.match(written):
+            photos = self.by_name.tails.get(parts[-1], [])
+            return _Found(photos, parts[:-1], guessed=bool(photos))
         return _Found()
 
-    def _keys(self, name: str) -> Iterator[tuple["_Keyed", str]]:
-        yield self.by_name, name
-        # A catalogue often lists the TIFF masters of the JPEGs at hand.
-        stem, suffix = split_suffix(name)
-        yield self.by_stem, stem if suffix in PHOTO_SUFFIXES else name
+    def _tables(self, parts: tuple[str, ...]) -> Iterator["_Keyed"]:
+        if 0 < len(parts) <= MAX_FOLDER_DEPTH:
+            if split_suffix(parts[-1])[1] in PHOTO_SUFFIXES:
+                yield self.by_name
+            # A catalogue often lists the TIFF masters of the JPEGs at hand.
+            yield self.by_stem
 
 
 class _Keyed:
     """Photos by their whole key, and by what is left of it after each of its folders."""
 
-    def __init__(self, paths: Iterable[str], keys: Iterable[str]) -> None:
+    def __init__(self, paths: Iterable[str], key_of: Callable[[str], str]) -> None:
+        self.key_of = key_of
         self.whole: dict[str, list[str]] = defaultdict(list)
         self.tails: dict[str, list[str]] = defaultdict(list)
-        for path, key in zip(paths, map(fold, keys), strict=True):
-            self.whole[key].append(path)
+        for path in paths:
+            self.whole[key := key_of(path)].append(path)
             while key := key.partition("/")[2]:
                 self.tails[key].append(path)
+
+    def find(self, parts: tuple[str, ...]) -> tuple[int, list[str]]:
+        """The photos that a path ends with, and how many of its folders come before them."""
+        key = self.key_of("/".join(parts))
+        if photos := self.whole.get(key) or self.tails.get(key):
+            return 0, photos
+        for start in range(1, len(parts)):
+            if photos := self.whole.get(key := key.partition("/")[2]):
+                return start, photos
+        return 0, []

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from mildml.archive.decoding import TABLE_ENCODINGS, check_size, decode_text, read_limited
@@ -175,7 +175,7 @@ def _read_json(text: str) -> Table:
     lines = io.StringIO(text, newline=None)
     problems, decode = [], json.JSONDecoder().decode
     try:  # an array of objects, as many tools export
-        whole = json.loads(text)
+        whole = decode(text)
         objects = list(enumerate(whole if isinstance(whole, list) else [whole], 1))
     except (ValueError, RecursionError):
         objects = []
@@ -188,7 +188,7 @@ def _read_json(text: str) -> Table:
     objects = [(line, value) for line, value in objects if isinstance(value, dict)]
     if not objects:
         raise UnreadableFile("it is not valid JSON or JSON Lines")
-    headings = list(dict.fromkeys(key for _, value in objects for key in value))
+    headings = list(dict.fromkeys(chain.from_iterable(value for _, value in objects)))
     if len(headings) * len(objects) > MAX_SHEET_CELLS:
         raise UnreadableFile(f"it spans over {MAX_SHEET_CELLS:,} cells")
     rows = [(line, list(map(_cell_text, map(value.get, headings)))) for line, value in objects]
