@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mildml.naming.collection import KnownPerson, Listed
 from mildml.position import Position
-from tests.naming.album import Album, look_of, persons, statuses
+from tests.naming.album import Album, persons, statuses
 
 
 def test_a_known_person_is_suggested_where_the_caption_omits_them():
@@ -97,7 +97,7 @@ def test_a_collection_may_lack_photos_or_faces():
 
 
 NAMES = st.sampled_from(["Ada Quill", "Quill", "Ada M. Quill", "Tom Quill", "Ada Quill (2)", "Eve"])
-LOOKS = st.sampled_from([look_of("a"), look_of("b"), look_of("c"), np.zeros(128)])
+LOOKS = st.sampled_from("abc")
 DAYS = st.sampled_from([None, date(1900, 1, 1), date(2000, 1, 1)])
 FACES = st.integers(0, 11)
 

@@ -23,8 +23,10 @@ STRANGER_TAIL, OWN_TAIL = 40, 4  # degrees of freedom of the two Student distrib
 OWN_SPREAD, OWN_SHARE = 1.25, 0.2
 SAMPLED_PAIRS = 20_000
 MANY_NAMES = 100
-# What is assumed of a collection too small to tell, and how many faces that is worth.
-USUAL_SPREAD, USUAL_OWN, USUAL_WORTH = 0.12, 0.55, 3
+# What is assumed of a collection too small to tell, and how many faces that is worth. The spread
+# is that of weak features: too wide a guess costs suggestions, too narrow a one gives wrong names.
+USUAL_SPREAD, SPREAD_WORTH = 0.22, 10
+USUAL_OWN, OWN_WORTH = 0.55, 3
 # Tiny, blurred and half hidden faces resemble each other, whoever they are.
 CLEAR_SIZE, CLEAR_SHARE_OF_USUAL_SIZE = 32, 0.6  # either is enough
 CLEAR_SHARE_OF_USUAL_SCORE = 0.94
@@ -72,7 +74,7 @@ class Likeness:
         return _centred(vectors, np.array(self.centre, np.float32))
 
     def is_clear(self, boxes: Floats, detector_scores: Floats) -> Flags:
-        large = boxes[:, 2:].max(axis=1) >= self.clear_size
+        large = boxes[:, 2:].min(axis=1) >= self.clear_size
         return np.asarray(large & (detector_scores >= self.clear_score))
 
     def log_ratio(
@@ -118,15 +120,16 @@ def measure_likeness(
         # Pairs that are not surely strangers hide one person's faces in their upper tail.
         below, above = np.diff(quantiles) / [1.96, 2.58]
         seen = len(np.unique(first))
-        spread = _blend(max(below, above * reliable), seen, USUAL_SPREAD)
+        variance = max(below, above * reliable) ** 2
+        spread = _blend(variance, seen, USUAL_SPREAD**2, SPREAD_WORTH) ** 0.5
 
-    named = random.permutation(np.flatnonzero(name_of_face >= 0))
-    named = named[np.argsort(name_of_face[named], kind="stable")]
-    shared = np.flatnonzero(np.diff(name_of_face[named]) == 0)
-    shared = random.permutation(shared)[:SAMPLED_PAIRS]
-    own = centred_cosines(named[shared], named[shared + 1])
+    own = centred_cosines(*_sharing_a_name(name_of_face, random))
     own = own[own < COPY_COSINE] if 2 * np.count_nonzero(own < COPY_COSINE) > len(own) else own
-    usual = _blend(np.quantile(own, 0.6), len(own), USUAL_OWN) if len(own) else USUAL_OWN
+    usual = USUAL_OWN
+    if len(own):
+        # Above the median, as wrong names and namesakes pull it down, and the more among few.
+        level = 0.55 + 0.4 / len(own) ** 0.25
+        usual = _blend(np.quantile(own, level), len(own), USUAL_OWN, OWN_WORTH)
     clear_size = min(CLEAR_SIZE, CLEAR_SHARE_OF_USUAL_SIZE * float(np.median(boxes[:, 2:])))
     clear_score = CLEAR_SHARE_OF_USUAL_SCORE * float(np.median(detector_scores))
     return Likeness(
@@ -136,22 +139,26 @@ def measure_likeness(
 
 def _strangers(name_of_face: Indices, random: np.random.Generator) -> tuple[Indices, Indices, bool]:
     """Pairs of faces that are mostly of two people, and whether nearly all are."""
-    named = np.flatnonzero(name_of_face >= 0)
+    named = name_of_face >= 0
     counts = np.bincount(name_of_face[named])
-    names = np.count_nonzero(counts)
-    if names > 1:
-        # Every name counts alike, or one much photographed person would be the centre.
-        shares = 1 / counts[name_of_face[named]] / names
-        size = min(SAMPLED_PAIRS, len(named) ** 2)
-        first, second = random.choice(named, (2, size), p=shares)
-        apart = name_of_face[first] != name_of_face[second]
-    if (names < MANY_NAMES and len(named) < len(name_of_face) / 4) or names <= 1:
-        size = min(SAMPLED_PAIRS, len(name_of_face) ** 2)
-        first, second = random.integers(len(name_of_face), size=(2, size))
-        apart = (first != second) & (
-            (name_of_face[first] != name_of_face[second]) | (name_of_face[first] < 0)
-        )
-    return first[apart], second[apart], names >= MANY_NAMES
+    reliable = len(counts) >= MANY_NAMES
+    # Every name counts alike, or one much photographed person would be the centre. With few names
+    # the other faces count too, or they would all lie to one side of it.
+    weights = np.full(len(named), 0.0 if reliable else max(len(counts), 1) / max(counts.sum(), 1))
+    weights[named] = 1 / counts[name_of_face[named]]
+    size = min(SAMPLED_PAIRS, 10 * len(named) ** 2)
+    first, second = random.choice(len(named), (2, size), p=weights / weights.sum())
+    apart = (first != second) & ((name_of_face[first] != name_of_face[second]) | ~named[first])
+    return first[apart], second[apart], reliable
+
+
+def _sharing_a_name(name_of_face: Indices, random: np.random.Generator) -> Indices:
+    """Pairs of faces with one name, as two rows: a few for each face."""
+    named = random.permutation(np.flatnonzero(name_of_face >= 0))
+    named = named[np.argsort(name_of_face[named], kind="stable")]
+    pairs = np.hstack([[named[step:], named[:-step]] for step in (1, 2, 3)])
+    pairs = pairs[:, name_of_face[pairs[0]] == name_of_face[pairs[1]]]
+    return random.permutation(pairs, axis=1)[:, :SAMPLED_PAIRS]
 
 
 def _centre(vectors: Vectors, first: Indices, second: Indices) -> Vectors:
@@ -178,8 +185,8 @@ def _stretched(cosine: Floats | float) -> Floats:
     return np.asarray(np.arctanh(np.clip(cosine, -0.999, 0.999)))
 
 
-def _blend(measured: float, count: int, usual: float) -> float:
-    return float((count * measured + USUAL_WORTH * usual) / (count + USUAL_WORTH))
+def _blend(measured: float, count: int, usual: float, worth: int) -> float:
+    return float((count * measured + worth * usual) / (count + worth))
 
 
 def _log_student(distance: Floats, spread: float, tail: int) -> Floats:

@@ -13,7 +13,7 @@ MOST_LOOKS = 8
 # A look founds a person if its faces' probabilities add up to this: more than one photo's worth.
 LEAST_WEIGHT = 1.5
 LEAST_SURNAME_WEIGHT = 0.9  # two people share a bare surname far more often than a whole name
-APART_LOG_RATIO = -4.0
+APART_LOG_RATIO = -3.5
 BRIDGE_LOG_RATIO = 2.0
 BRIDGE_SHARE = 0.05
 

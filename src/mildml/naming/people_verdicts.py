@@ -81,8 +81,10 @@ class Verdicts:
             person = self.person[original] or self._persons.of_mention[index]
             others = [(f, p) for f, p in others if not self.person[f] and self._allows(f, person)]
             # The namer shared the name's probability among the faces, each of which is the person.
-            total = self._chances[original].get(person, 0.0)
-            total = min(total + sum(self._chances[f].get(person, 0) * p for f, p in others), 1.0)
+            # What it gave to other names stays with them: these may be twins.
+            chances = self._chances[original]
+            shared = sum(self._chances[face].get(person, 0) * chance for face, chance in others)
+            total = chances.get(person, 0.0) + min(shared, max(1 - sum(chances.values()), 0))
             if self.person[original] is None:
                 free = original not in self._collection.answers and self._allows(original, person)
                 if not free or total < LIKELY or self._is_shown(original, person):

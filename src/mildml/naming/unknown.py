@@ -11,6 +11,7 @@ ROUNDS = 2  # the second joins groups whose faces all had closer neighbours of t
 # Each face has as many chances to resemble a stranger as there are faces, so the evidence must
 # exceed that number, by this much in logarithms.
 MARGIN = 2.0
+LEAST_SHARE_OF_OWN = 0.8  # blurred strangers are alike too, but less than one person is
 
 
 def group_unknown(faces: Vectors, photos: Indices, likeness: Likeness) -> Indices:
@@ -23,7 +24,7 @@ def group_unknown(faces: Vectors, photos: Indices, likeness: Likeness) -> Indice
     enough = likeness.log_ratio(grid) >= np.log(max(size, 2)) + MARGIN
     if size < 2 or not enough.any():
         return np.full(size, -1)
-    least = float(grid[enough.argmax()])
+    least = max(float(grid[enough.argmax()]), LEAST_SHARE_OF_OWN * likeness.own)
 
     everyone = np.arange(size)
     group = active = everyone
@@ -43,7 +44,7 @@ def group_unknown(faces: Vectors, photos: Indices, likeness: Likeness) -> Indice
 
 
 def _join(links: Indices, sums: Vectors, group: Indices, photos: Indices, least: float) -> Indices:
-    """Follow the links, closest first, while the two groups' averages match too."""
+    """Follow the links, closest first, while the two groups' faces match on average."""
     parent = list(range(len(sums)))
     linked = np.isin(group, links)
     shown_in: dict[int, set[int]] = {}
@@ -61,11 +62,10 @@ def _join(links: Indices, sums: Vectors, group: Indices, photos: Indices, least:
             continue
         if len(shown_in[large]) < len(shown_in[small]):
             large, small = small, large
-        a, b = sums[large], sums[small]
-        if a @ b >= least * np.sqrt((a @ a) * (b @ b)) and shown_in[small].isdisjoint(
-            shown_in[large]
-        ):
+        # Not the cosine of the two averages, which is high for any two heaps of blurred faces.
+        usual = sums[large] @ sums[small] / (len(shown_in[large]) * len(shown_in[small]))
+        if usual >= least and shown_in[small].isdisjoint(shown_in[large]):
             parent[small] = large
-            a += b
+            sums[large] += sums[small]
             shown_in[large] |= shown_in.pop(small)
     return np.array([root(one) for one in group.tolist()], np.intp)
