@@ -1,5 +1,6 @@
 import json
 import unicodedata
+import zipfile
 from datetime import date, datetime
 from pathlib import Path
 
@@ -88,6 +89,19 @@ def test_a_workbook_with_a_cover_sheet_and_two_sheets_of_rows(tmp_path):
     book.save(tmp_path / "c.xlsx")
     with pytest.raises(MildMLError, match="spans over"):
         cells(tmp_path / "c.xlsx")
+
+
+def test_an_open_document_spreadsheet(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>"
+        for row in (("photo", "people"), ("a.jpg", "Zoë"))
+    )
+    with zipfile.ZipFile(tmp_path / "c.ods", "w") as package:
+        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr("META-INF/manifest.xml", "<manifest/>")
+        package.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    assert cells(tmp_path / "c.ods") == [("a.jpg", "", "Zoë", None, "")]
 
 
 def test_json_lines(saved):
@@ -249,6 +263,11 @@ def test_rosters(saved, text):
 def test_life_dates_never_shorten_a_life(saved, life, born, died):
     (entry,) = read_roster(saved(f"name,dates\nFred,{life}"))
     assert (entry.born and entry.born.year, entry.died and entry.died.year) == (born, died)
+
+
+def test_a_death_on_the_first_of_january_may_be_any_day_of_that_year(saved):
+    (entry,) = read_roster(saved("name,died\nFred,+1944-01-01T00:00:00Z"))
+    assert entry.died == date(1944, 12, 31)
 
 
 def test_a_plain_list_of_names_is_a_roster(saved):

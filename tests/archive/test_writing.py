@@ -126,6 +126,18 @@ def test_nothing_is_written_when_nothing_changes(export):
     assert export.sidecar.stat().st_mtime == 0
 
 
+def test_embedding_the_same_names_leaves_the_sidecar_up_to_date(export, exiftool):
+    export(ANN, BO)
+    export(ANN, BO, embed=True)
+    assert not export(ANN, BO).changed
+    export(ANN)
+    assert not export(ANN).changed
+    assert names(read_tags(exiftool, export.sidecar)[0]) == ["Ann Lee"]
+    assert export(ANN, embed=True).removed == ["Bo Ek"]
+    assert not export(ANN).changed
+    assert export.evidence() == ([], (), ())
+
+
 def test_an_existing_sidecar_keeps_all_that_is_not_ours(export, exiftool):
     theirs = regions(
         region("", 0.9, 0.1), region("Cy", 0.5, 0.5), region("Rex", 0.1, 0.9, kind="Pet")

@@ -81,44 +81,18 @@ def read_catalogue(
 
 
 def _choose_columns(path: Path, table: Table, named: dict[str, str]) -> dict[str, list[int]]:
-    headings = table.headings
-    found = f"found: {', '.join(heading[:40] for heading in headings[:30] if heading)}"
-    found = " ".join(found.split())
-    columns: dict[str, list[int]] = {}
-    for role, name in named.items():
-        same = [i for i, heading in enumerate(headings) if heading == name] or [
-            i for i, heading in enumerate(headings) if heading_key(heading) == heading_key(name)
-        ]
-        if not same:
-            raise MildMLError(f"{path} has no column {name!r} ({found}). Check --{role}-column.")
-        columns[role] = same[:1]
-    taken = {column for (column,) in columns.values()}
-    free = ["" if i in taken else heading for i, heading in enumerate(headings)]
+    columns = {role: [_named_column(path, table, role, name)] for role, name in named.items()}
+    free = ["" if [i] in columns.values() else text for i, text in enumerate(table.headings)]
     if "caption" in named:
         columns["description"] = columns["title"] = []
-    for role in [role for role in CATALOGUE if role not in columns]:
-        # The column that names the photos may be the id as well.
-        candidates = find_columns(headings if role == "id" else free, CATALOGUE[role])
-        groups = [
-            filled
-            for group in candidates
-            if (filled := [c for c in group if any(row[c] for _, row in table.rows)])
-        ] or candidates
-        if role == "photo":
-            groups = _prefer_file_names(table, groups)
-        best = groups[0] if groups else []
-        if role in ("people", *_TEXTS):  # "Person 1", "Person 2"
-            columns[role] = best
-        elif role != "id" and any(_differ(table, best[0], other) for other in best[1:]):
-            choices = ", ".join(headings[column] for column in best)
-            raise MildMLError(
-                f"{path} has several {role} columns ({choices}). Choose one with --{role}-column."
-            )
-        else:
-            columns[role] = best[:1]
+    for role in CATALOGUE:
+        if role not in columns:
+            # The column that names the photos may be the id as well.
+            headings = table.headings if role == "id" else free
+            columns[role] = _usual_columns(path, table, role, headings)
     if not columns["photo"]:
         raise MildMLError(
-            f"{path} has no column of file names ({found}). Name one with --photo-column."
+            f"{path} has no column of file names ({table.found}). Name one with --photo-column."
         )
     if not _text_columns(columns):  # elsewhere, "Name" is as likely the object's or the donor's
         columns["people"] = [
@@ -128,10 +102,35 @@ def _choose_columns(path: Path, table: Table, named: dict[str, str]) -> dict[str
         ]
     if not _text_columns(columns):
         raise MildMLError(
-            f"{path} has no column of captions or people ({found})."
+            f"{path} has no column of captions or people ({table.found})."
             " Name one with --caption-column or --people-column."
         )
     return columns
+
+
+def _named_column(path: Path, table: Table, role: str, name: str) -> int:
+    if name in table.headings:
+        return table.headings.index(name)
+    if heading_key(name) in (keys := list(map(heading_key, table.headings))):
+        return keys.index(heading_key(name))
+    raise MildMLError(f"{path} has no column {name!r} ({table.found}). Check --{role}-column.")
+
+
+def _usual_columns(path: Path, table: Table, role: str, headings: list[str]) -> list[int]:
+    candidates = find_columns(headings, CATALOGUE[role])
+    filled = ([c for c in group if any(row[c] for _, row in table.rows)] for group in candidates)
+    groups = list(filter(None, filled)) or candidates
+    if role == "photo":
+        groups = _prefer_file_names(table, groups)
+    best = groups[0] if groups else []
+    if role in ("people", *_TEXTS):  # "Person 1", "Person 2"
+        return best
+    if role != "id" and any(_differ(table, best[0], other) for other in best[1:]):
+        choices = ", ".join(" ".join(table.headings[column].split()) for column in best)
+        raise MildMLError(
+            f"{path} has several {role} columns ({choices}). Choose one with --{role}-column."
+        )
+    return best[:1]
 
 
 def _text_columns(columns: dict[str, list[int]]) -> list[int]:

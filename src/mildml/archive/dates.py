@@ -143,7 +143,7 @@ def find_day_order(texts: Iterable[str]) -> tuple[bool | None, str]:
 
 
 def _century_years(match: re.Match[str]) -> str:
-    """ "1900s" may be a decade or a century, so it is read as the wider."""
+    """The 1900s may be a decade or a century, and are read as the wider."""
     hundreds = int(match[1]) - 1 if match[1] else int(match[2])
     return f"{hundreds}00 to {hundreds + 1}00"
 

@@ -35,6 +35,12 @@ def inherits(sidecar: Element) -> bool:
     return any(xmp.field(sidecar, note) is not None for note in _NOTES)
 
 
+def statements(sidecar: Element) -> dict[str, str]:
+    """What the sidecar says about the photo, without the checksums."""
+    notes = set(map(xmp.tag, _NOTES))
+    return {name: words for name, words in xmp.contents(sidecar).items() if name not in notes}
+
+
 def start_inheriting(sidecar: Element, *, is_new: bool) -> None:
     """From now on, follow the originals in whatever the sidecar has nothing of its own for."""
     vacant = (is_new, xmp.field(sidecar, PEOPLE) is None, xmp.field(sidecar, MWG) is None)

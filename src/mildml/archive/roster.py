@@ -41,8 +41,7 @@ def read_roster(path: Path, *, day_first: bool | None = None) -> list[RosterEntr
         for role, groups in ROSTER.items()
     }
     if not columns["name"] + columns["surname"]:
-        found = " ".join(", ".join(heading[:40] for heading in table.headings[:30]).split())
-        raise MildMLError(f'{path} has no column of names (found: {found}). Head one "name".')
+        raise MildMLError(f'{path} has no column of names ({table.found}). Head one "name".')
     if day_first is None:
         dated = columns["born"] + columns["died"] + columns["life"]
         day_first = find_day_order(cells[c] for _, cells in table.rows for c in dated)[0]
@@ -102,6 +101,8 @@ def _read_entry(
     if life and not (born or died):
         born, died = _split_life(life)
     first, last = _limit(born, day_first, 0), _limit(died, day_first, 1)
+    if last and (last.month, last.day) == (1, 1):  # how databases such as Wikidata store a year
+        last = date(last.year, 12, 31)
     if first and last and first > last:
         raise ValueError(f"the birth ({born}) is after the death ({died}). Correct one")
     return RosterEntry(" ".join(name.split()), tuple(dict.fromkeys(aliases)), first, last, ids)

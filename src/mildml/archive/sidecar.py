@@ -10,7 +10,7 @@ from mildml.archive.atomic import write_atomically
 from mildml.archive.companions import fold
 from mildml.archive.decoding import read_limited
 from mildml.archive.editing import Edit, edit_xmp
-from mildml.archive.inheritance import inherit, start_inheriting
+from mildml.archive.inheritance import inherit, inherits, start_inheriting, statements
 from mildml.archive.metadata import Sources
 from mildml.archive.regions import Region
 from mildml.archive.written import Written
@@ -61,15 +61,14 @@ def plan_sidecar(
     rdf, others = (trees[0], trees[1:]) if own else (xmp.new_xmp(), trees)
 
     photo = Sources(root, path, companions)
-    before = xmp.contents(rdf)
+    before, was_inheriting = statements(rdf), inherits(rdf)
     start_inheriting(rdf, is_new=not own)
-    started = xmp.contents(rdf)
     inherit(rdf, others, photo.embedded, photo.frame)
     edit = edit_xmp(rdf, "sidecar", regions, ours, photo)
     # An empty list is needed only to hide regions that were deleted.
     if not any(map(mwg_items, [rdf, *others, photo.embedded])) and edit.removed:
         xmp.delete(rdf, MWG)
-    follows = stamp and before == started and xmp.contents(rdf) != before
+    follows = stamp and was_inheriting and statements(rdf) != before
     changed = bool(edit.added or edit.removed or follows or (to and regions and not stamp))
     if changed:
         check_writable(target, to or root)

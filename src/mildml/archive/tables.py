@@ -14,7 +14,7 @@ from mildml.archive.decoding import TABLE_ENCODINGS, check_size, decode_text, re
 from mildml.errors import MildMLError, UnreadableFile
 
 MAX_TABLE_BYTES = 512 << 20
-MAX_SHEET_CELLS = 50_000_000
+MAX_CELLS = 50_000_000
 HEADER_WITHIN_ROWS = 50
 DELIMITERS = ",;\t|"
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -32,6 +32,12 @@ class Table:
     rows: list[Record]
     delimiter: str = ","
     problems: list[str] = field(default_factory=list)
+
+    @property
+    def found(self) -> str:
+        """The headings, for an error message."""
+        shown = [" ".join(heading.split())[:40] for heading in self.headings[:30] if heading]
+        return f"found: {', '.join(shown)}"
 
 
 def heading_key(heading: str) -> str:
@@ -73,11 +79,12 @@ def _build_table(records: Iterable[Record], header_line: int) -> Table:
     headings = next(below)[1]
     while not headings[-1]:
         headings.pop()
-    rows = []
+    rows: list[Record] = []
     for line, cells in below:
         if len(cells) != len(headings):
             while len(cells) > len(headings) and not cells[-1]:
                 cells.pop()
+            _check_cells(len(headings) * len(rows))
             cells += [""] * (len(headings) - len(cells))
         if cells != headings:  # files joined end to end repeat the header
             rows.append((line, cells))
@@ -161,8 +168,12 @@ def _check_sheet_extent(start_of_part: bytes) -> None:
     """The reader allots memory for the whole rectangle up to a sheet's farthest cell."""
     if extent := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', start_of_part):
         columns = sum((c - 64) * 26**power for power, c in enumerate(reversed(extent[1])))
-        if columns * int(extent[2]) > MAX_SHEET_CELLS:
-            raise UnreadableFile(f"a sheet spans over {MAX_SHEET_CELLS:,} cells; save it as CSV")
+        _check_cells(columns * int(extent[2]))
+
+
+def _check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise UnreadableFile(f"it spans over {MAX_CELLS:,} cells; delete what is not needed")
 
 
 def _sheet_records(sheet: Iterable[Iterable[object]]) -> Iterator[Record]:
@@ -189,8 +200,7 @@ def _read_json(text: str) -> Table:
     if not objects:
         raise UnreadableFile("it is not valid JSON or JSON Lines")
     headings = list(dict.fromkeys(chain.from_iterable(value for _, value in objects)))
-    if len(headings) * len(objects) > MAX_SHEET_CELLS:
-        raise UnreadableFile(f"it spans over {MAX_SHEET_CELLS:,} cells")
+    _check_cells(len(headings) * len(objects))
     rows = [(line, list(map(_cell_text, map(value.get, headings)))) for line, value in objects]
     return Table(headings, rows, problems=problems)
 
