@@ -8,12 +8,13 @@ import argparse
 import runpy
 import shutil
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.review_times import print_times
+from benchmarks.synthetic import make_project
 from mildml import name_photos
 from mildml.pipeline.answers import Answer
 from mildml.pipeline.naming import name_everything
@@ -71,3 +72,95 @@ def simulate(project, truth, answers, seed=None):
         review.spread(project)
         tallies.append(tally(project, truth))
     return np.array(tallies)
+
+
+def gains(tallies):
+    """Right names gained: on faces that nobody looked at, and with the answered ones too."""
+    _, right, confirmed = (tallies - tallies[0]).T
+    return {"Faces nobody looked at": right, "With the answered faces": right + confirmed}
+
+
+def answers_for(gain, curve):
+    """How many answers it takes to get there and stay there."""
+    return int(np.flatnonzero(curve < gain).max(initial=-1)) + 1
+
+
+def print_answers(queue, random):
+    print("| right names gained | gain | answers, random order | answers, queue | ratio |")
+    print("| --- | --- | --- | --- | --- |")
+    for measure, curve in gains(queue).items():
+        mean = np.mean([gains(run)[measure] for run in random], axis=0)
+        for answers in (len(mean) - 1) // 2, len(mean) - 1:
+            needed = answers_for(mean[answers], curve)
+            cells = f"{mean[answers]:.0f} | {answers} | {needed} | {needed / answers:.2f}"
+            print(f"| {measure} | {cells} |")
+
+
+def print_precision(moments):
+    print("\n| `named` faces | number | right |\n| --- | --- | --- |")
+    for moment, (named, right, _) in moments.items():
+        print(f"| {moment} | {named} | {right / named:.2%} |")
+
+
+def plot(queue, random, path):
+    from matplotlib.figure import Figure
+
+    figure = Figure((8.5, 3.4), layout="constrained")
+    for axes, (measure, curve) in zip(figure.subplots(1, 2), gains(queue).items(), strict=True):
+        axes.plot(curve, color="#3f51c4", linewidth=2, label="The queue")
+        for number, run in enumerate(random):
+            label = None if number else f"Random order, {len(random)} seeds"
+            axes.plot(gains(run)[measure], color="#9097a6", linewidth=1.2, label=label)
+        axes.set(title=measure, xlabel="Answers", ylabel="Right names gained")
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.legend(frameon=False)
+    figure.savefig(path, dpi=130)
+
+
+def review_news(named, news, scratch, options):
+    def run(seed):
+        with Project(shutil.copytree(named, scratch / f"order-{seed}")) as project:
+            return simulate(project, read_truth(project, news), options.answers, seed)
+
+    queue, random = run(None), [run(seed) for seed in range(options.seeds)]
+    with Project(scratch / "order-None") as project:
+        truth, local = read_truth(project, news), list(results(project))
+        name_everything(project)
+        whole, renamed = list(results(project)), tally(project, truth)
+    print_answers(queue, random)
+    after = f"After {len(queue) - 1} answers"
+    print_precision({"At the start": queue[0], after: queue[-1], "Then all named afresh": renamed})
+    same = [(a.person, a.status) == (b.person, b.status) for a, b in zip(local, whole, strict=True)]
+    print(f"\nNaming all afresh leaves {np.mean(same):.1%} of faces their person and status.\n")
+    if options.plot:
+        plot(queue, random, options.plot)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"))
+    parser.add_argument("--models", type=Path, default=Path(".models"))
+    parser.add_argument("--only", choices=["answers", "times"])
+    parser.add_argument("--news-project", type=Path, help="news, named already; it is copied")
+    parser.add_argument("--large-project", type=Path, help="from make_project; it is copied")
+    parser.add_argument("--answers", type=int, default=300)
+    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--plot", type=Path, help="where to save the curves, as PNG")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch, news = Path(folder), options.shared / "news"
+        if options.only != "times":
+            named = options.news_project or scratch / "news"
+            if not options.news_project:
+                captions = news / "captions.csv"
+                name_photos(
+                    news / "photos", captions=captions, project=named, models=options.models
+                )
+            review_news(named, news, scratch, options)
+        if options.only != "answers":
+            large = options.large_project or make_project(scratch / "large")
+            print_times(shutil.copytree(large, scratch / "timed"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,12 +1,14 @@
 """A large project without the work of finding its faces, for timing what comes after that.
 
 Its photos are tiny real files, which `mildml name` sees as unchanged. Its vectors are drawn: a
-direction for each person, plus noise. Names recur as in news, and one person is in 5% of photos.
+direction for each person, plus noise. Names recur as in news: a few people are in many photos.
 """
 
 import csv
 import hashlib
 import io
+import zlib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -35,16 +37,16 @@ FACES_PER_PERSON, NOISE = 5, 0.85
 
 def make_project(folder, faces=100_000, seed=0):
     """Write `folder`/photos, captions.csv and project, and return the project's folder."""
-    folder, random = Path(folder).resolve(), np.random.default_rng(seed)
-    sizes = random.choice([1, 2, 3, 4], faces, p=[0.5, 0.28, 0.14, 0.08])
-    sizes = sizes[np.cumsum(sizes) <= faces]
-    names = draw_names(random, faces // FACES_PER_PERSON)
-    pictured, listed = draw_photos(random, sizes, len(names))
-    paths = [f"{number // 1000:03}/{number:07}.jpg" for number in range(len(sizes))]
-    captions = [[names[person] for person in people] for people in listed]
-    write_files(folder, paths, captions)
+    random = np.random.default_rng(seed)
+    return write_project(folder, draw_photos(random, faces), random)
 
-    looks = unit(random.standard_normal((len(names), DIMENSIONS), np.float32))
+
+def write_project(folder, photos, random):
+    """`photos` holds for each who is in it, most prominent first, and the names in its caption."""
+    folder = Path(folder).resolve()
+    pictured, captions = zip(*photos, strict=True)
+    paths = [f"{number // 1000:03}/{number:07}.jpg" for number in range(len(photos))]
+    write_files(folder, paths, captions)
     root, catalogue = folder / "photos", folder / "captions.csv"
     scan = scan_photos(root)
     with Project(folder / "project", create=True) as project:
@@ -60,7 +62,7 @@ def make_project(folder, faces=100_000, seed=0):
                 mentions = tuple(map(StoredMention, caption))
                 save_caption(project, id, Caption("", mentions, None, None, ""))
                 mark_read(project, id, reader._sources(file), [])
-                add_faces(project, id, looks[people], random)
+                add_faces(project, id, people, random)
         name_everything(project)
     return folder / "project"
 
@@ -75,17 +77,24 @@ def draw_names(random, count):
     return [f"{given[n % len(given)]} {family[n // len(given)]}" for n in numbers]
 
 
-def draw_photos(random, sizes, people):
-    """Who is in each photo, most prominent first, and whom its caption lists."""
-    fame = 1 / np.arange(1, people + 1) ** 0.8
-    drawn = random.choice(people, (len(sizes), 6), p=fame / fame.sum()).tolist()
-    pictured, listed = [], []
-    for size, cast in zip(sizes.tolist(), drawn, strict=True):
-        pictured.append(cast[:size])
-        named = [who for rank, who in enumerate(cast[:size]) if random.random() < 0.95 - 0.2 * rank]
-        named = list(dict.fromkeys(named + cast[size : size + random.poisson(0.5)]))
-        listed.append(random.permutation(named).tolist() if random.random() < 0.4 else named)
-    return pictured, listed
+def draw_photos(random, faces):
+    sizes = random.choice([1, 2, 3, 4], faces, p=[0.5, 0.28, 0.14, 0.08])
+    sizes = sizes[np.cumsum(sizes) <= faces]
+    names = draw_names(random, faces // FACES_PER_PERSON)
+    fame = 1 / np.arange(1, len(names) + 1) ** 0.8
+    drawn = random.choice(len(names), (len(sizes), 6), p=fame / fame.sum()).tolist()
+    photos = []
+    for size, numbers in zip(sizes.tolist(), drawn, strict=True):
+        cast = [names[number] for number in dict.fromkeys(numbers)]
+        cast += draw_names(random, size - len(cast)) if len(cast) < size else []
+        listed = [
+            who for rank, who in enumerate(cast[:size]) if random.random() < 0.95 - 0.2 * rank
+        ]
+        listed += cast[size : size + random.poisson(0.5)]
+        if random.random() < 0.4:
+            random.shuffle(listed)
+        photos.append((cast[:size], listed))
+    return photos
 
 
 def write_files(folder, paths, captions):
@@ -100,7 +109,15 @@ def write_files(folder, paths, captions):
         csv.writer(table).writerows([("photo", "people"), *rows])
 
 
-def add_faces(project, photo_id, looks, random):
+@cache
+def look_of(person):
+    random = np.random.default_rng(zlib.crc32(person.encode()))
+    return random.standard_normal(DIMENSIONS, np.float32)
+
+
+def add_faces(project, photo_id, people, random):
+    """One face for each person, with ids in their order."""
+    looks = unit(np.array([look_of(person) for person in people]))
     vectors = unit(looks + NOISE * unit(random.standard_normal(looks.shape, np.float32)))
     for rank, slot in enumerate(random.permutation(len(looks))):
         side = random.uniform(70, 110) - 8 * rank

@@ -5,10 +5,10 @@ are evidence for the focus. Both are capped, so the work does not grow with the 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from mildml.naming.collection import Naming, name_collection
 from mildml.naming.people_known import KnownPeople, without_number
@@ -16,16 +16,26 @@ from mildml.pipeline.indexes import Indexes, current_indexes
 from mildml.pipeline.naming import name_everything, place_new_faces
 from mildml.store import review_nearby as nearby
 from mildml.store.collection import Snapshot, known_people, load_snapshot, save_naming
+from mildml.store.exports import SETTLED
 from mildml.store.project import Project
 from mildml.store.review_answers import standing_of
 from mildml.store.vectors import load_points
 
 # All in photos.
-_CHANGED_AT_ONCE = 500
-_FOCUS = 120  # besides the changed ones, and one more for each of them
-_CONTEXT, _CONTEXT_PER_CHANGED = 1_500, 20
+_GIVEN_AT_ONCE = 500
+_FOCUS = 120  # besides the given ones, and one more for each of them
+_PER_BYSTANDER = 20  # of the focus, for a person who is only beside an answered face
+_CONTEXT, _CONTEXT_PER_GIVEN = 1_500, 20
 _PER_NAME, _PER_RELATED_NAME, _PER_PERSON = 100, 25, 25
 _NEAREST = 40
+_WORTH_ANOTHER_ROUND = 40  # changed by an answer
+
+
+class Renaming(NamedTuple):
+    """Photos."""
+
+    named: set[int]
+    changed: set[int]  # one of their faces has another person or status
 
 
 def name_around(
@@ -35,36 +45,39 @@ def name_around(
     people: Sequence[str] = (),
     groups: Sequence[int] = (),
     indexes: Indexes | None = None,
-) -> set[int]:
-    """Name the faces in these photos and in those that they bear on, and return all of them.
+) -> Renaming:
+    """Name the faces in these photos and in those that they bear on.
 
     The metric and the collection's habits stay as the last whole naming left them. `people` and
-    `groups` are affected too: those that an answer took its faces out of. Keeping `indexes` from
-    call to call saves reading every face again.
+    `groups` are those that an answer was about: while it changes many of their photos, more of
+    them follow. Keeping `indexes` from call to call saves reading every face again.
     """
-    changed = sorted(set(photo_ids))
-    place_new_faces(project, changed)
+    given, done = sorted(set(photo_ids)), Renaming(set(), set())
+    place_new_faces(project, given)
     indexes = current_indexes(project, indexes)
     if indexes is None:
         name_everything(project)
-        return set(changed)
-    alike = indexes.faces.photos_like(nearby.involved_in(project, changed).faces, _NEAREST)
-    named: set[int] = set()
-    for start in range(0, len(changed), _CHANGED_AT_ONCE):
-        part = changed[start : start + _CHANGED_AT_ONCE]
-        with project.transaction(write=False):
-            cause = nearby.involved_in(project, part)
-            cause.people.extend(people)
-            cause.groups.extend(groups)
-            focus, context = _surroundings(project, indexes, part, cause, alike)
-        place_new_faces(project, context)
-        with project.transaction(write=False):
-            if project.setting("habits") != indexes.habits:
-                break  # A whole naming came in between. These photos are stale if it missed them.
-            snapshot = _load(project, indexes.habits, focus, context)
-        _save(project, snapshot, name_collection(snapshot.collection), focus)
-        named |= focus
-    return named
+        return Renaming(set(given), set(given))
+    alike = indexes.faces.photos_like(nearby.involved_in(project, given).faces, _NEAREST)
+    for start in range(0, len(given), _GIVEN_AT_ONCE):
+        part = given[start : start + _GIVEN_AT_ONCE]
+        cause = nearby.involved_in(project, part)
+        cause.groups.extend(groups)
+        lookalikes = [alike.get(face, []) for face in cause.faces]
+        affected = [*lookalikes, *_bystanders(project, indexes, cause)]
+        while True:
+            reach = _FOCUS + len(done.named)
+            own = [nearby.photos_in_doubt(project, person, reach) for person in people]
+            fresh = [[id for id in ids if id not in done.named] for ids in (*own, *affected)]
+            focus = _in_turn(part, fresh, _FOCUS + len(part))
+            evidence = [*lookalikes, *_evidence(project, indexes, focus)]
+            context = _in_turn(focus, evidence, _CONTEXT + _CONTEXT_PER_GIVEN * len(part))
+            changed = _name(project, indexes, focus, context)
+            done.named.update(focus)
+            done.changed.update(changed)
+            if not people or len(changed.difference(part)) < _WORTH_ANOTHER_ROUND:
+                break
+    return done
 
 
 def load_namer(project: Project, face_ids: Iterable[int]) -> None:
@@ -76,37 +89,30 @@ def load_namer(project: Project, face_ids: Iterable[int]) -> None:
         name_collection(snapshot.collection)
 
 
-def _surroundings(
-    project: Project,
-    indexes: Indexes,
-    changed: Sequence[int],
-    cause: nearby.Involved,
-    alike: Mapping[int, list[int]],
-) -> tuple[set[int], set[int]]:
-    known = KnownPeople(known_people(project))
-    aliased = [
-        known.current(p) for name in cause.names for p in (name, *known.entries_spelled(name))
-    ]
-    people = sorted({*cause.people, *cause.listed, *aliased})
-    lookalikes = [alike.get(face, []) for face in cause.faces]
+def _bystanders(project: Project, indexes: Indexes, cause: nearby.Involved) -> list[list[int]]:
+    """Lists of photos that may change along with the cause."""
     related = indexes.spellings.related([*cause.names, *map(without_number, cause.people)])
-    affected = [
-        *lookalikes,
+    people = sorted({*cause.people, *cause.listed})
+    return [
         *(nearby.photos_of_group(project, group, _FOCUS) for group in cause.groups),
-        *(nearby.photos_in_doubt(project, person, _FOCUS) for person in people),
-        *_listing(project, related, _PER_RELATED_NAME),
+        *(nearby.photos_in_doubt(project, person, _PER_BYSTANDER) for person in people),
+        *_listing(project, [*cause.names, *related], _PER_BYSTANDER),
     ]
-    focus = _in_turn(changed, affected, _FOCUS + len(changed))
 
-    matter = nearby.involved_in(project, focus)
-    shown = sorted({*people, *matter.people, *matter.listed})
-    evidence = [
-        *lookalikes,
+
+def _evidence(project: Project, indexes: Indexes, focus: set[int]) -> list[list[int]]:
+    """Lists of photos that tell what the names and people of the focus look like."""
+    matter, known = nearby.involved_in(project, focus), KnownPeople(known_people(project))
+    # A new name has no person yet, but the roster or a rename may say whose it is.
+    meant = {
+        known.current(p) for name in matter.names for p in (name, *known.entries_spelled(name))
+    }
+    people = sorted({*matter.people, *matter.listed, *meant})
+    return [
         *_listing(project, matter.names, _PER_NAME),
         *_listing(project, indexes.spellings.related(matter.names), _PER_RELATED_NAME),
-        *(nearby.photos_showing(project, person, _PER_PERSON) for person in shown),
+        *(nearby.photos_showing(project, person, _PER_PERSON) for person in people),
     ]
-    return focus, _in_turn(focus, evidence, _CONTEXT + _CONTEXT_PER_CHANGED * len(changed))
 
 
 def _listing(project: Project, names: Iterable[str], limit: int) -> list[list[int]]:
@@ -118,6 +124,24 @@ def _in_turn(given: Iterable[int], lists: Sequence[list[int]], more: int) -> set
     chosen = set(given)
     offered = dict.fromkeys(chain.from_iterable(zip_longest(*lists)))
     return chosen | set(islice((id for id in offered if id and id not in chosen), more))
+
+
+def _name(project: Project, indexes: Indexes, focus: set[int], context: set[int]) -> set[int]:
+    """Returns the photos that changed."""
+    place_new_faces(project, context)
+    with project.transaction(write=False):
+        if project.setting("habits") != indexes.habits:
+            return set()  # A whole naming came in between. What it missed is still stale.
+        snapshot = _load(project, indexes.habits, focus, context)
+    naming = name_collection(snapshot.collection)
+    with project.transaction():
+        before = nearby.outcomes(project, focus)
+        save_naming(project, snapshot, naming, focus)
+        _extend_groups(project, snapshot, naming)
+        stale = zip(snapshot.photo_ids, snapshot.stale, strict=True)
+        changes = sum(id in focus for id, count in stale if count)
+        project.remember(changes=project.setting("changes", 0) + changes)
+        return {outcome.photo_id for outcome in nearby.outcomes(project, focus) - before}
 
 
 def _load(project: Project, habits: dict[str, Any], focus: set[int], context: set[int]) -> Snapshot:
@@ -140,21 +164,12 @@ def _reopen_people(project: Project, snapshot: Snapshot, focus: set[int]) -> Non
     split = {person for face in answered for person in collection.rejections.get(face, ())}
     people = {listed.person for names in collection.names for listed in names if listed.person}
     shared = {without_number(person) for person in people if without_number(person) != person}
-    sure = nearby.sure_people(project, focus)
+    sure = {(o.photo_id, o.person) for o in nearby.outcomes(project, focus) if o.status in SETTLED}
     for id, names in zip(snapshot.photo_ids, collection.names, strict=True):
         for rank, listed in enumerate(names if id in focus else ()):
             is_vague = listed.person != listed.name or listed.name in shared
             if listed.person in split or (is_vague and (id, listed.person) not in sure):
                 names[rank] = replace(listed, person=None)
-
-
-def _save(project: Project, snapshot: Snapshot, naming: Naming, focus: set[int]) -> None:
-    with project.transaction():
-        save_naming(project, snapshot, naming, focus)
-        _extend_groups(project, snapshot, naming)
-        stale = zip(snapshot.photo_ids, snapshot.stale, strict=True)
-        changes = sum(id in focus for id, count in stale if count)
-        project.remember(changes=project.setting("changes", 0) + changes)
 
 
 def _extend_groups(project: Project, snapshot: Snapshot, naming: Naming) -> None:

@@ -19,9 +19,11 @@ _LEAST_CHANCE = 0.05
 _MOST_COMPARED = 200  # of one person's doubtful faces
 _SUREST = 8
 _EVEN_LOG_RATIO = 4.0  # at which two faces count as half a match
-# Faces that stayed doubtful beside a sure look-alike gain less from one more.
-_GAIN_BESIDE_SURE_FACE = 0.3
-_GAIN_IN_SAME_PHOTO = 0.5
+_MOST_IN_PHOTO = 8
+# How often an answer settles another face, rounded from trials on news photos: a look-alike, one
+# that stayed doubtful beside a sure look-alike, and one in the same photo that has one name left.
+_GAIN_ELSEWHERE, _GAIN_BESIDE_SURE_FACE, _GAIN_IN_PHOTO = 0.85, 0.6, 0.7
+_STEEPNESS = 5  # with which the last falls as that name's probability does
 
 
 class Questions:
@@ -94,14 +96,27 @@ class Questions:
         ratio = self._faces.likeness.log_ratio((points[: len(faces)] @ points.T).astype(float))
         match = 1 / (1 + np.exp(_EVEN_LOG_RATIO - ratio))
         vouched = match[:, len(faces) :].max(axis=1, initial=0)
-        gain = 1 - (1 - _GAIN_BESIDE_SURE_FACE) * vouched
+        gain = _GAIN_ELSEWHERE * (1 - vouched) + _GAIN_BESIDE_SURE_FACE * vouched
         reach = (match[:, : len(faces)] * (photos[:, None] != photos)) @ gain
         self._reach.update(zip(((face, person) for face in faces), reach.tolist(), strict=True))
 
     def _weigh(self, faces: Collection[int]) -> None:
-        """Work out the worth of one photo's questions."""
+        """Work out how many faces each question of one photo should settle, its own included."""
+        likeliest = nlargest(_MOST_IN_PHOTO, sorted(faces), key=lambda id: self._doubts[id].best)
         for face in faces:
             doubt = self._doubts[face]
-            worth = doubt.best * 0.2
-            worth += sum(p * self._reach[face, person] for person, p in doubt.listed.items())
-            self._worth[face] = worth
+            others = [other for other in likeliest if other != face]
+            self._worth[face] = doubt.best + sum(
+                p * (self._reach[face, person] + sum(self._freed(o, person) for o in others))
+                for person, p in doubt.listed.items()
+            )
+
+    def _freed(self, face: int, taken: str) -> float:
+        """The faces settled through this one, once a person is known to be another in its photo."""
+        listed = self._doubts[face].listed
+        left = max(1 - listed.get(taken, 0), _LEAST_CHANCE)
+        return sum(
+            _GAIN_IN_PHOTO * min(p / left, 1) ** _STEEPNESS * (1 + self._reach[face, person])
+            for person, p in listed.items()
+            if person != taken
+        )

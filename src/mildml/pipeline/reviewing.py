@@ -14,7 +14,7 @@ from mildml.pipeline.indexes import Indexes, current_indexes
 from mildml.pipeline.neighbourhood import load_namer, name_around
 from mildml.pipeline.questions import Questions
 from mildml.store.people import photos_involving, rename_person, typed_name
-from mildml.store.photos import stale_photos
+from mildml.store.photos import mark_stale, stale_photos
 from mildml.store.project import Project
 from mildml.store.review_answers import awaits_review, is_known, present_name
 
@@ -30,6 +30,7 @@ class Change(NamedTuple):
     photos: Sequence[int]
     people: Sequence[str] = ()
     groups: Sequence[int] = ()
+    number: int | None = None  # of the answer
 
 
 class Review:
@@ -42,6 +43,7 @@ class Review:
         self._pending: list[Change] = []
         self._answered: set[int] = set()
         self._receipts: dict[int, Receipt] = {}
+        self._reached: dict[int | None, set[int]] = {}  # the photos that each answer changed
         self._numbers = count(1)
         self._stopped = False
         self._indexes: Indexes | None = None
@@ -52,19 +54,24 @@ class Review:
         receipt = save_answer(project, answer)
         with self._turn:
             number = next(self._numbers)
-            self._receipts[number] = receipt
+            self._receipts[number], self._reached[number] = receipt, set(receipt.photos)
             self._receipts.pop(number - _UNDO_DEPTH, None)
+            self._reached.pop(number - _UNDO_DEPTH, None)
             self._answered.update(receipt.after)
-            self._expect(Change(receipt.photos, receipt.people, receipt.groups))
+            self._expect(Change(receipt.photos, receipt.people, receipt.groups, number))
         return number, receipt
 
     def undo(self, project: Project, number: int) -> None:
         receipt = self._receipts.get(number)
         if receipt is None:
             raise MildMLError("That answer can no longer be undone. Change it in its photo.")
-        undo_answer(project, receipt)
+        with self._turn:
+            reached = sorted(self._reached[number])
+        with project.transaction():
+            undo_answer(project, receipt)
+            mark_stale(project, reached)
         self._receipts.pop(number, None)
-        self._expect(Change(receipt.photos, receipt.people, receipt.groups))
+        self._expect(Change(reached, receipt.people, receipt.groups))
 
     def draw(self, project: Project, photo_id: int, box: Box) -> int:
         face_id = draw_face(project, photo_id, box)
@@ -115,23 +122,16 @@ class Review:
 
     def spread(self, project: Project) -> None:
         """Name the photos around the latest change that awaits it."""
-        if self._naming != _last_naming(project):
-            self._catch_up(project)
-        if not self._pending:
-            return
-        change = self._pending[-1]
+        change = self._pending[-1] if self._pending else None
         try:
-            if self._indexes:
-                photos, people, groups = change
-                named = name_around(
-                    project, photos, people=people, groups=groups, indexes=self._indexes
-                )
-                self._naming = self._indexes.habits, _last_naming(project)[1]
-                self.settled += len(self.questions.update(project, named) - self._answered)
-                self.trouble = ""
+            if self._naming != _last_naming(project):
+                self._catch_up(project)
+            if change and self._indexes:
+                self._spread(project, change, self._indexes)
         finally:
             with self._turn:
-                self._pending.remove(change)
+                if change:
+                    self._pending.remove(change)
                 if not self._pending:
                     self._answered.clear()
                 self._turn.notify_all()
@@ -154,6 +154,18 @@ class Review:
         with self._turn:
             self._stopped = True
             self._turn.notify_all()
+
+    def _spread(self, project: Project, change: Change, indexes: Indexes) -> None:
+        photos, people, groups, number = change
+        done = name_around(project, photos, people=people, groups=groups, indexes=indexes)
+        self._naming = indexes.habits, _last_naming(project)[1]
+        self.settled += len(self.questions.update(project, done.named) - self._answered)
+        self.trouble = ""
+        with self._turn:
+            if number in self._receipts:
+                self._reached[number] |= done.changed
+            elif number:  # It was undone while it spread.
+                self._expect(Change(sorted(done.changed), people, groups))
 
     def _expect(self, change: Change) -> None:
         with self._turn:

@@ -52,7 +52,7 @@ def rename() -> Json:
 
 @routes.post("/api/keep-apart")
 def decline_merge() -> Json:
-    keep_apart(asked.project(), [asked.text("person"), asked.text("into")])
+    keep_apart(asked.project(), asked.text("person"), asked.text("into"))
     return {}
 
 

@@ -14,7 +14,7 @@ from mildml.store.totals import count_totals
 routes = Blueprint("pages", __name__)
 
 _PEOPLE_PER_PAGE, _FACES_PER_PAGE, _PHOTOS_PER_PAGE, _GROUPS_PER_PAGE = 96, 120, 48, 12
-_FACES_PER_GROUP, _MERGES_SHOWN, _NAMES_OFFERED = 10, 12, 7
+_FACES_PER_GROUP, _MERGES_SHOWN, _NAMES_OFFERED = 9, 12, 7
 _SECONDS_FOR_SPREADING = 3
 
 

@@ -14,7 +14,8 @@ from mildml.review.app import create_app
 from mildml.review.guard import MAX_REQUEST_BYTES, Keys
 from mildml.store.project import Project
 
-HOST = "127.0.0.1"
+_HOST = "127.0.0.1"
+_SECONDS_TO_FINISH = 3  # what has not spread by then does so at the next start
 _THREADS = 12  # a browser keeps six connections, and some of them wait for answers to spread
 
 
@@ -31,7 +32,7 @@ class ReviewServer:
         try:
             self._server = create_server(
                 create_app(folder, self._review, keys),
-                host=HOST,
+                host=_HOST,
                 port=port,
                 threads=_THREADS,
                 max_request_body_size=MAX_REQUEST_BYTES,
@@ -47,7 +48,7 @@ class ReviewServer:
             raise MildMLError(
                 f"Port {port} {cause}. Choose another, or leave out --port."
             ) from None
-        origin = f"http://{HOST}:{self._server.effective_port}"
+        origin = f"http://{_HOST}:{self._server.effective_port}"
         self.address, self.launch_address = f"{origin}/{keys.token}/", f"{origin}/{keys.ticket}"
         self._spreader = Thread(target=self._spread, args=[folder], daemon=True)
 
@@ -58,7 +59,7 @@ class ReviewServer:
     def __exit__(self, *_: object) -> None:
         self._server.close()
         self._review.stop()
-        self._spreader.join()
+        self._spreader.join(_SECONDS_TO_FINISH)
 
     def serve(self) -> None:
         self._server.run()

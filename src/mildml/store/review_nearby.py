@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mildml.store.project import Project, among
-from mildml.store.review_answers import SURE
 from mildml.store.vectors import Floats, from_blob
 
 # A fair sample that is the same every time.
@@ -29,6 +28,13 @@ class Involved(NamedTuple):
     people: list[str]  # whom the faces are, may be, or were said not to be
     listed: list[str]  # whom the names were taken for
     groups: list[int]
+
+
+class Outcome(NamedTuple):
+    photo_id: int
+    face_id: int
+    person: str | None
+    status: str
 
 
 def involved_in(project: Project, photo_ids: Iterable[int]) -> Involved:
@@ -98,12 +104,11 @@ def photos_of_group(project: Project, group: int, limit: int) -> list[int]:
     )
 
 
-def sure_people(project: Project, photo_ids: Iterable[int]) -> set[tuple[int, str]]:
-    """Each photo with each person whose face in it needs no review."""
+def outcomes(project: Project, photo_ids: Iterable[int]) -> set[Outcome]:
     rows = project.db.execute(
-        f"SELECT photo_id, person FROM face WHERE {SURE} AND {among('photo_id', photo_ids)}"
+        f"SELECT photo_id, id, person, status FROM face WHERE {among('photo_id', photo_ids)}"
     )
-    return {(photo_id, person) for photo_id, person in rows}
+    return set(map(Outcome._make, rows))
 
 
 def listed_names(project: Project, after_photo: int) -> list[str]:

@@ -1,6 +1,5 @@
 """People as the review page lists them."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -108,16 +107,12 @@ def open_proposals(project: Project, person: str | None = None) -> list[Proposal
         " ORDER BY probability DESC",
         (person,),
     )
-    declined = project.db.execute(
-        "SELECT one.person, other.person FROM kept_apart"
-        " JOIN face AS one ON one.id = first_face JOIN face AS other ON other.id = second_face"
-    )
-    apart = {frozenset(pair) for pair in declined}
+    apart = {frozenset(pair) for pair in project.db.execute("SELECT * FROM kept_apart")}
     return [Proposal(*row) for row in rows if frozenset(row[:2]) not in apart]
 
 
-def keep_apart(project: Project, people: Sequence[str]) -> None:
-    with project.transaction():
-        covers = [_cover(project, person) for person in people]
-        if None not in covers:
-            project.db.execute("INSERT INTO kept_apart VALUES (?, ?)", covers)
+def keep_apart(project: Project, person: str, into: str) -> None:
+    project.db.execute(
+        "REPLACE INTO kept_apart SELECT first, second FROM proposal WHERE first = ? AND second = ?",
+        (person, into),
+    )

@@ -65,7 +65,8 @@ async function watch() {
 function describe(action, count, person) {
   const faces = count === 1 ? "This face is" : `${number(count)} faces are`;
   return {
-    confirm: count === 1 ? `Confirmed ${person}.` : `Confirmed ${number(count)} faces as ${person}.`,
+    confirm:
+      count === 1 ? `Confirmed ${person}.` : `Confirmed ${number(count)} faces as ${person}.`,
     reject: `${faces} not ${person}.`,
     nobody: `${faces} left without a name.`,
     not_a_face: `Removed ${counted(count, "box", "boxes")}.`,
@@ -75,11 +76,18 @@ function describe(action, count, person) {
 
 export async function answer(action, faces, details = {}) {
   const said = Object.fromEntries(faces.map((face) => [face.id, face.said]));
-  const { undo, saved, refused, displaced } = await post("answer", { action, faces: said, ...details });
+  const { undo, saved, refused, displaced } = await post("answer", {
+    action,
+    faces: said,
+    ...details,
+  });
   const sentences = [
     saved && describe(action, saved, details.person),
-    refused && `${counted(refused, "face")} changed in another tab or run, and stayed as ${refused === 1 ? "it is" : "they are"} now.`,
-    action === "confirm" && displaced && `A person is in a photo once, so ${counted(displaced, "other face")} lost the name.`,
+    refused &&
+      `${counted(refused, "face")} changed in another tab or run, and stayed as ${refused === 1 ? "it is" : "they are"} now.`,
+    action === "confirm" &&
+      displaced &&
+      `A person is in a photo once, so ${counted(displaced, "other face")} lost the name.`,
   ];
   if (saved) undoable.push({ undo, face: faces[0].id, isCheck: Boolean(details.checking) });
   tell(sentences.filter(Boolean).join(" "), { canUndo: saved > 0, isError: !saved });

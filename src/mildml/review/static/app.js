@@ -34,12 +34,14 @@ async function route() {
   const [asked, query] = location.hash.slice(1).split("?");
   const name = VIEWS.has(asked) ? asked : "overview";
   const [view, tab] = VIEWS.get(name);
-  for (const a of document.querySelectorAll(".bar a")) a.ariaCurrent = a.hash === `#${tab}` ? "page" : null;
+  for (const a of document.querySelectorAll(".bar a"))
+    a.ariaCurrent = a.hash === `#${tab}` ? "page" : null;
   // Titles end up in the browser's history, so they hold no names.
   document.title = `${name[0].toUpperCase()}${name.slice(1)} · mildml`;
 
   const root = el(`div.view.${name}-view`);
-  const listen = (type, handler) => (type === "keydown" ? document : news).addEventListener(type, handler, { signal });
+  const listen = (type, handler) =>
+    (type === "keydown" ? document : news).addEventListener(type, handler, { signal });
   try {
     await view(root, Object.fromEntries(new URLSearchParams(query)), listen);
   } catch (error) {

@@ -22,13 +22,23 @@ function ask(title, build) {
 export function confirmed(title, lines, label, kind = "primary") {
   return ask(title, (finish) => [
     lines.map((line) => el("p", {}, line)),
-    el("div.buttons", {}, button("Cancel", () => finish(null)), label && button(label, () => finish(true), kind)),
+    el(
+      "div.buttons",
+      {},
+      button("Cancel", () => finish(null)),
+      label && button(label, () => finish(true), kind),
+    ),
   ]);
 }
 
 // Keeps the page from being used while a long job runs.
 export async function during(title, job) {
-  const dialog = el("dialog", { "aria-label": title, closedby: "none" }, el("h2", {}, title), el("progress", { "aria-label": title }));
+  const dialog = el(
+    "dialog",
+    { "aria-label": title, closedby: "none" },
+    el("h2", {}, title),
+    el("progress", { "aria-label": title }),
+  );
   document.body.append(dialog);
   dialog.showModal();
   try {
@@ -40,7 +50,15 @@ export async function during(title, job) {
 }
 
 const nameField = (value, attributes) =>
-  el("input", { type: "text", value, maxlength: 200, autocomplete: "off", spellcheck: "false", "aria-label": "Name", ...attributes });
+  el("input", {
+    type: "text",
+    value,
+    maxlength: 200,
+    autocomplete: "off",
+    spellcheck: "false",
+    "aria-label": "Name",
+    ...attributes,
+  });
 
 export function typeName(title, hint, value, label) {
   return ask(title, (finish) => {
@@ -49,7 +67,16 @@ export function typeName(title, hint, value, label) {
       onfocus: () => input.select(),
       onkeydown: (event) => isEnter(event) && submit(),
     });
-    return [el("p", {}, hint), input, el("div.buttons", {}, button("Cancel", () => finish(null)), button(label, submit, "primary"))];
+    return [
+      el("p", {}, hint),
+      input,
+      el(
+        "div.buttons",
+        {},
+        button("Cancel", () => finish(null)),
+        button(label, submit, "primary"),
+      ),
+    ];
   });
 }
 
@@ -60,7 +87,8 @@ function isEnter(event) {
   return true;
 }
 
-const plain = (name) => name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ");
+const plain = (name) =>
+  name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ");
 
 // Somebody whom the project knows or, if `allowNew`, any name.
 export function choosePerson(title, { allowNew = true, except = null } = {}) {
@@ -89,10 +117,20 @@ export function choosePerson(title, { allowNew = true, except = null } = {}) {
       options = people.filter(({ name }) => name !== except);
       if (allowNew && typed && !people.some(({ name }) => name === typed)) {
         // "Ann Lee" is not "Joann Leeds": Enter takes a known name only if the typed words begin its words.
-        const begins = ({ name }) => plain(typed).split(" ").every((word) => ` ${plain(name)}`.includes(` ${word}`));
-        options = [...options.filter(begins), { name: typed, isNew: true }, ...options.filter((one) => !begins(one))];
+        const begins = ({ name }) =>
+          plain(typed)
+            .split(" ")
+            .every((word) => ` ${plain(name)}`.includes(` ${word}`));
+        options = [
+          ...options.filter(begins),
+          { name: typed, isNew: true },
+          ...options.filter((one) => !begins(one)),
+        ];
       }
-      fill(list, options.map((option, i) => offer(option, i, () => finish(option.name))));
+      fill(
+        list,
+        options.map((option, i) => offer(option, i, () => finish(option.name))),
+      );
       highlight(0);
     });
 
@@ -106,7 +144,15 @@ export function choosePerson(title, { allowNew = true, except = null } = {}) {
         if (options.length) finish(options[active].name);
       }
     });
-    return [input, list, el("div.buttons", {}, button("Cancel", () => finish(null)))];
+    return [
+      input,
+      list,
+      el(
+        "div.buttons",
+        {},
+        button("Cancel", () => finish(null)),
+      ),
+    ];
   });
 }
 
@@ -114,7 +160,9 @@ function offer({ name, faces, cover, isNew }, index, onclick) {
   return el(
     "li",
     { id: `option-${index}`, role: "option", onclick },
-    cover ? picture("face", cover) : el("span.picture.face", { "aria-hidden": "true" }, isNew ? "+" : "?"),
+    cover
+      ? picture("face", cover)
+      : el("span.picture.face", { "aria-hidden": "true" }, isNew ? "+" : "?"),
     el("bdi", {}, name),
     el("small", {}, isNew ? "New person" : faces ? counted(faces, "face") : "No face yet"),
   );

@@ -34,7 +34,16 @@ export function percent(share) {
 export function picture(kind, id, alt = "") {
   const frame = el(`span.picture.${kind}`);
   const unavailable = () => fill(frame, el("span.unavailable", {}, "Photo missing"));
-  fill(frame, el("img", { loading: "lazy", src: `${kind}/${id}`, alt, draggable: "false", onerror: unavailable }));
+  fill(
+    frame,
+    el("img", {
+      loading: "lazy",
+      src: `${kind}/${id}`,
+      alt,
+      draggable: "false",
+      onerror: unavailable,
+    }),
+  );
   return frame;
 }
 
@@ -48,7 +57,8 @@ export function pager({ total, size }, view, parameters) {
   const page = Number(parameters.page ?? 0);
   const pages = Math.ceil(total / size);
   if (pages <= 1 && page === 0) return null;
-  const to = (label, other) => el("a.button", { href: link(view, { ...parameters, page: other }) }, label);
+  const to = (label, other) =>
+    el("a.button", { href: link(view, { ...parameters, page: other }) }, label);
   return el(
     "nav.pager",
     { "aria-label": "Pages" },

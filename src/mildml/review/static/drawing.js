@@ -16,7 +16,11 @@ export function drawBox(stage, photo, signal) {
     let box = [(photo.width - side) / 2, (photo.height - side) / 2, side, side];
     let start = null;
     const outline = el("span.box.chosen");
-    const layer = el("div.drawing", { tabindex: 0, role: "application", "aria-label": "The box to draw" }, outline);
+    const layer = el(
+      "div.drawing",
+      { tabindex: 0, role: "application", "aria-label": "The box to draw" },
+      outline,
+    );
 
     function place(next) {
       box = next;
@@ -31,12 +35,20 @@ export function drawBox(stage, photo, signal) {
     function pointOf(event) {
       const { left, top, width } = layer.getBoundingClientRect();
       const scale = photo.width / width;
-      return [within((event.clientX - left) * scale, 0, photo.width), within((event.clientY - top) * scale, 0, photo.height)];
+      return [
+        within((event.clientX - left) * scale, 0, photo.width),
+        within((event.clientY - top) * scale, 0, photo.height),
+      ];
     }
 
     function drag(event) {
       const [x, y] = pointOf(event);
-      place([Math.min(x, start[0]), Math.min(y, start[1]), Math.abs(x - start[0]), Math.abs(y - start[1])]);
+      place([
+        Math.min(x, start[0]),
+        Math.min(y, start[1]),
+        Math.abs(x - start[0]),
+        Math.abs(y - start[1]),
+      ]);
     }
 
     layer.addEventListener("pointerdown", (event) => {
@@ -61,8 +73,18 @@ export function drawBox(stage, photo, signal) {
       const [x, y, width, height] = box;
       place(
         event.shiftKey
-          ? [x, y, within(width + across, step, photo.width - x), within(height + down, step, photo.height - y)]
-          : [within(x + across, 0, photo.width - width), within(y + down, 0, photo.height - height), width, height],
+          ? [
+              x,
+              y,
+              within(width + across, step, photo.width - x),
+              within(height + down, step, photo.height - y),
+            ]
+          : [
+              within(x + across, 0, photo.width - width),
+              within(y + down, 0, photo.height - height),
+              width,
+              height,
+            ],
       );
     });
     signal.addEventListener("abort", () => finish(null));

@@ -31,7 +31,9 @@ export function selectableFaces(actions, afterwards) {
 
   function toggle(event, face) {
     event.preventDefault();
-    const [to, from] = [face.id, event.shiftKey ? anchor : null].map((id) => faces.findIndex((f) => f.id === id));
+    const [to, from] = [face.id, event.shiftKey ? anchor : null].map((id) =>
+      faces.findIndex((f) => f.id === id),
+    );
     const range = from < 0 ? [face] : faces.slice(Math.min(from, to), Math.max(from, to) + 1);
     const change = selected.has(face.id) ? "delete" : "add";
     for (const one of range) selected[change](one.id);
@@ -73,8 +75,20 @@ export function selectableFaces(actions, afterwards) {
       }),
       pictures.get(face.id),
       face.person &&
-        el(`span.badge.${face.status}`, { "aria-hidden": "true", title: standing(face) }, isGuess ? percent(face.confidence) : STATUS[face.status]),
-      el("a.open", { href: link("photo", { id: face.photo_id, face: face.id }), "aria-label": `Photo ${face.path}`, title: face.path }, "Photo"),
+        el(
+          `span.badge.${face.status}`,
+          { "aria-hidden": "true", title: standing(face) },
+          isGuess ? percent(face.confidence) : STATUS[face.status],
+        ),
+      el(
+        "a.open",
+        {
+          href: link("photo", { id: face.photo_id, face: face.id }),
+          "aria-label": `Photo ${face.path}`,
+          title: face.path,
+        },
+        "Photo",
+      ),
     );
   }
 
@@ -86,7 +100,15 @@ export function selectableFaces(actions, afterwards) {
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
 
-  const toolbar = el("div.toolbar", { role: "group", "aria-label": "Selected faces" }, all, suggested, count, el("span.spacer"), buttons);
+  const toolbar = el(
+    "div.toolbar",
+    { role: "group", "aria-label": "Selected faces" },
+    all,
+    suggested,
+    count,
+    el("span.spacer"),
+    buttons,
+  );
   return { node: el("section", { "aria-label": "Faces" }, toolbar, grid), show };
 }
 

@@ -5,7 +5,9 @@ async function send(path, options) {
   try {
     response = await fetch(`api/${path}`, options);
   } catch {
-    throw new Error("mildml review has stopped. Your earlier answers are saved; start it again to go on.");
+    throw new Error(
+      "mildml review has stopped. Your earlier answers are saved; start it again to go on.",
+    );
   }
   if (!response.ok) throw new Error(await response.text());
   return response.json();

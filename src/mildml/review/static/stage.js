@@ -39,15 +39,28 @@ export function stage(photo, boxes) {
 // Names that only a list of people gives follow the caption's text.
 export function caption(photo, highlighted = null) {
   const mark = (text, person) =>
-    el(person === highlighted ? "mark.chosen" : "mark", {}, el("a", { href: link("person", { name: person }) }, text));
+    el(
+      person === highlighted ? "mark.chosen" : "mark",
+      {},
+      el("a", { href: link("person", { name: person }) }, text),
+    );
   const listed = photo.names.filter((name) => !name.spans.length);
   return el(
     "div.caption",
     {},
     photo.caption.length > 0 &&
-      el("p", { dir: "auto" }, photo.caption.map(([text, person]) => (person ? mark(text, person) : text))),
+      el(
+        "p",
+        { dir: "auto" },
+        photo.caption.map(([text, person]) => (person ? mark(text, person) : text)),
+      ),
     listed.length > 0 &&
-      el("p.listed", {}, el("span.quiet", {}, "Listed:"), listed.map((one) => mark(one.name, one.person ?? one.name))),
+      el(
+        "p.listed",
+        {},
+        el("span.quiet", {}, "Listed:"),
+        listed.map((one) => mark(one.name, one.person ?? one.name)),
+      ),
     !photo.caption.length && !listed.length && el("p.quiet", {}, "This photo has no caption."),
   );
 }

@@ -17,7 +17,8 @@ const MEANING = {
 const share = (fraction) => `${(100 * fraction).toFixed(1)}%`;
 
 export function precision({ checked, right, low, high }) {
-  if (!checked) return "Check named faces, drawn at random, to learn how many are right in this collection.";
+  if (!checked)
+    return "Check named faces, drawn at random, to learn how many are right in this collection.";
   return (
     `${number(right)} of ${number(checked)} right: ${share(right / checked)}. ` +
     `With 95% confidence, ${share(Math.max(low, 0))} to ${share(high)} of the named faces are right.`
@@ -27,7 +28,11 @@ export function precision({ checked, right, low, high }) {
 export async function overview(root, _, listen) {
   async function show() {
     const totals = await get("overview");
-    const sizes = [counted(totals.photos, "photo"), counted(totals.faces, "face"), counted(totals.people, "person", "people")];
+    const sizes = [
+      counted(totals.photos, "photo"),
+      counted(totals.faces, "face"),
+      counted(totals.people, "person", "people"),
+    ];
     if (totals.photos_missing) sizes.push(`${counted(totals.photos_missing, "photo")} missing`);
     fill(
       root,
@@ -36,9 +41,21 @@ export async function overview(root, _, listen) {
       el(
         "div.cards",
         {},
-        task("#queue", counted(totals.questions, "question"), "Each answer also settles related faces."),
-        task("#unknown", counted(totals.groups, "unknown group"), "Faces that recur, though no caption names them."),
-        task("#merges", counted(totals.merges, "proposed merge"), "Two spellings that may be one person."),
+        task(
+          "#queue",
+          counted(totals.questions, "question"),
+          "Each answer also settles related faces.",
+        ),
+        task(
+          "#unknown",
+          counted(totals.groups, "unknown group"),
+          "Faces that recur, though no caption names them.",
+        ),
+        task(
+          "#merges",
+          counted(totals.merges, "proposed merge"),
+          "Two spellings that may be one person.",
+        ),
       ),
       el("div.cards", {}, spotCheck(totals, show), exporting(totals)),
     );
@@ -54,18 +71,31 @@ function progress(totals) {
     "section.card",
     {},
     el("h2", {}, `${number(settled)} of ${counted(totals.faces, "face")} are settled`),
-    el("div.shares", { "aria-hidden": "true" }, statuses.map((status) => totals[status] && el(`span.${status}`, { style: { flexGrow: totals[status] } }))),
+    el(
+      "div.shares",
+      { "aria-hidden": "true" },
+      statuses.map(
+        (status) => totals[status] && el(`span.${status}`, { style: { flexGrow: totals[status] } }),
+      ),
+    ),
     el(
       "dl.legend",
       {},
       statuses.map((status) =>
-        el("div", {}, el("dt", {}, el(`span.dot.${status}`), STATUS[status]), el("dd.figure", {}, number(totals[status])), el("dd.quiet", {}, MEANING[status])),
+        el(
+          "div",
+          {},
+          el("dt", {}, el(`span.dot.${status}`), STATUS[status]),
+          el("dd.figure", {}, number(totals[status])),
+          el("dd.quiet", {}, MEANING[status]),
+        ),
       ),
     ),
   );
 }
 
-const task = (href, title, text) => el("a.card.task", { href }, el("h2", {}, title), el("p.quiet", {}, text));
+const task = (href, title, text) =>
+  el("a.card.task", { href }, el("h2", {}, title), el("p.quiet", {}, text));
 
 function spotCheck({ check, named }, show) {
   async function restart() {
@@ -83,19 +113,25 @@ function spotCheck({ check, named }, show) {
     el(
       "div.buttons",
       {},
-      named && el("a.button.primary", { href: "#check" }, check.checked ? "Check more" : "Start checking"),
+      named &&
+        el("a.button.primary", { href: "#check" }, check.checked ? "Check more" : "Start checking"),
       check.checked && button("Start again…", restart),
     ),
   );
 }
 
 function exporting({ root }) {
-  const download = (file, label) => el("a.button", { href: `download/${file}`, download: file }, label);
+  const download = (file, label) =>
+    el("a.button", { href: `download/${file}`, download: file }, label);
   return el(
     "section.card",
     {},
     el("h2", {}, "Export"),
-    el("p", {}, "Sidecars bring the named and confirmed faces to your photo tools. The photos themselves stay as they are."),
+    el(
+      "p",
+      {},
+      "Sidecars bring the named and confirmed faces to your photo tools. The photos themselves stay as they are.",
+    ),
     el(
       "div.buttons",
       {},
@@ -110,11 +146,14 @@ function exporting({ root }) {
 async function writeSidecars(folder) {
   const plan = await during("Comparing with the sidecars on disk", post("sidecars"));
   const lines = [
-    plan.files && `In ${folder}: ${counted(plan.added, "name")} to add, and ${number(plan.removed)} of ours to take back.`,
+    plan.files &&
+      `In ${folder}: ${counted(plan.added, "name")} to add, and ${number(plan.removed)} of ours to take back.`,
     plan.unchanged && `${counted(plan.unchanged, "sidecar is", "sidecars are")} up to date.`,
     ...problems(plan),
   ].filter(Boolean);
-  const title = plan.files ? `Write ${counted(plan.files, "sidecar")}?` : "There is nothing to write";
+  const title = plan.files
+    ? `Write ${counted(plan.files, "sidecar")}?`
+    : "There is nothing to write";
   if (!(await confirmed(title, lines, plan.files && "Write"))) return;
   const done = await during("Writing sidecars", post("sidecars", { write: true }));
   const outcome = `Wrote ${counted(done.files, "sidecar")}.`;

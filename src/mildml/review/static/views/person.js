@@ -10,8 +10,14 @@ import { mergeCard, mergePeople } from "./merges.js";
 export async function person(root, parameters, listen) {
   let name;
   const title = el("h1", { tabindex: -1, dir: "auto" });
-  const [portrait, facts, proposals, footer] = [el("div"), el("div.quiet"), el("div"), el("div")];
-  const give = (action, details) => (faces) => answer(action, faces, { person: name, ...details }).then(() => true);
+  const [portrait, facts, proposals, footer] = [
+    el("div"),
+    el("div.quiet"),
+    el("details"),
+    el("div"),
+  ];
+  const give = (action, details) => (faces) =>
+    answer(action, faces, { person: name, ...details }).then(() => true);
   const open = (other) => location.replace(link("person", { name: other }));
 
   async function move(faces) {
@@ -21,12 +27,22 @@ export async function person(root, parameters, listen) {
 
   async function split(faces) {
     const hint = `Someone else who is also called ${name}, or was taken for them. Faces that look like these follow.`;
-    const other = await typeName(`Split off ${counted(faces.length, "face")}`, hint, `${name} (2)`, "Split");
+    const other = await typeName(
+      `Split off ${counted(faces.length, "face")}`,
+      hint,
+      `${name} (2)`,
+      "Split",
+    );
     return other && give("confirm", { person: other, apart_from: name })(faces);
   }
 
   async function rename() {
-    const typed = await typeName("Rename", "The new name holds for all their photos, and for those you add.", name, "Rename");
+    const typed = await typeName(
+      "Rename",
+      "The new name holds for all their photos, and for those you add.",
+      name,
+      "Rename",
+    );
     if (!typed || typed === name) return;
     open((await post("rename", { person: name, name: typed })).name);
     watchSpreading();
@@ -34,7 +50,9 @@ export async function person(root, parameters, listen) {
 
   async function merge() {
     const into = await choosePerson(`Merge ${name} into`, { allowNew: false, except: name });
-    const lines = [`All faces and mentions of ${name} go to ${into}, whose name stays. Only a split takes them apart again.`];
+    const lines = [
+      `All faces and mentions of ${name} go to ${into}, whose name stays. Only a split takes them apart again.`,
+    ];
     if (into && (await confirmed("Merge these two?", lines, "Merge"))) {
       await mergePeople(name, into);
       open(into);
@@ -47,9 +65,14 @@ export async function person(root, parameters, listen) {
       "This cannot be undone.",
     ];
     if (!(await confirmed(`Forget ${name}?`, lines, "Forget", "danger"))) return;
-    const { faces } = await during("Erasing, and learning the metric again", post("forget", { person: name }));
+    const { faces } = await during(
+      "Erasing, and learning the metric again",
+      post("forget", { person: name }),
+    );
     location.replace("#people");
-    tell(`Erased ${counted(faces, "face")}. The next export takes back the regions that we wrote for them.`);
+    tell(
+      `Erased ${counted(faces, "face")}. The next export takes back the regions that we wrote for them.`,
+    );
   }
 
   const grid = selectableFaces(
@@ -70,17 +93,49 @@ export async function person(root, parameters, listen) {
     fill(portrait, cover && picture("face", cover));
     fill(
       facts,
-      el("p", {}, counted(faces, "face"), suggested && `, ${number(suggested)} to review`, faces > 1 && ". The least certain come first."),
-      page.spellings.length > 0 && el("p", {}, `Also listed as ${page.spellings.join(", ")}`),
+      el(
+        "p",
+        {},
+        counted(faces, "face"),
+        suggested && `, ${number(suggested)} to review`,
+        faces > 1 && ". The least certain come first.",
+      ),
+      page.spellings.length > 0 && el("p", {}, `Also listed as ${page.spellings.join("; ")}`),
     );
-    fill(proposals, page.merges.map((one) => mergeCard(one, (kept) => (kept && kept !== name ? open(kept) : show()))));
+    const others = page.merges.map((one) => (one.person === name ? one.into : one.person));
+    const merged = (kept) => (kept && kept !== name ? open(kept) : show());
+    fill(
+      proposals,
+      el("summary", {}, `May be the same as ${others.join(" or ")}`),
+      page.merges.map((one) => mergeCard(one, merged)),
+    );
+    proposals.hidden = !others.length;
     grid.show(page.faces);
     grid.node.hidden = !page.faces.length;
     fill(footer, !faces && empty("No face has this name"), pager(page, "person", parameters));
   }
 
   listen("spread", show);
-  const changes = el("div.buttons", {}, button("Rename…", rename), button("Merge…", merge), button("Forget…", forget, "danger"));
-  fill(root, el("div.heading.portrait", {}, portrait, el("div", {}, title, facts), el("span.spacer"), changes), proposals, grid.node, footer);
+  const changes = el(
+    "div.buttons",
+    {},
+    button("Rename…", rename),
+    button("Merge…", merge),
+    button("Forget…", forget, "danger"),
+  );
+  fill(
+    root,
+    el(
+      "div.heading.portrait",
+      {},
+      portrait,
+      el("div", {}, title, facts),
+      el("span.spacer"),
+      changes,
+    ),
+    proposals,
+    grid.node,
+    footer,
+  );
   await show();
 }

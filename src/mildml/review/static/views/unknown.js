@@ -7,7 +7,9 @@ import { selectableFaces } from "../selection.js";
 import { get } from "../server.js";
 
 async function name(faces) {
-  const person = await choosePerson(`Who is in ${faces.length === 1 ? "this face" : `these ${number(faces.length)} faces`}?`);
+  const person = await choosePerson(
+    `Who is in ${faces.length === 1 ? "this face" : `these ${number(faces.length)} faces`}?`,
+  );
   if (person) await answer("confirm", faces, { person });
   return Boolean(person);
 }
@@ -32,15 +34,26 @@ export async function unknown(root, parameters, listen) {
         faces.map((id) => picture("face", id)),
         total > faces.length && el("span.picture.face", {}, `+${number(total - faces.length)}`),
       ),
-      el("div.buttons", {}, button(`Name ${counted(total, "face")}…`, whole(name), "primary"), button("Ignore", whole(give("nobody")))),
+      el(
+        "div.buttons",
+        {},
+        button(`Name ${counted(total, "face")}…`, whole(name), "primary"),
+        button("Ignore", whole(give("nobody"))),
+      ),
     );
   }
 
-  async function show(focused = [...list.children].findIndex((one) => one.contains(document.activeElement))) {
+  async function show(
+    focused = [...list.children].findIndex((one) => one.contains(document.activeElement)),
+  ) {
     const page = await get("groups", parameters);
     if (shown === (shown = JSON.stringify(page))) return;
     count.textContent = `${counted(page.total, "group")}, largest first. Open one to name only some of its faces.`;
-    fill(list, page.total ? page.groups.map(card) : empty("No unnamed face recurs"), pager(page, "unknown", parameters));
+    fill(
+      list,
+      page.total ? page.groups.map(card) : empty("No unnamed face recurs"),
+      pager(page, "unknown", parameters),
+    );
     list.children[focused]?.querySelector("button")?.focus({ preventScroll: true });
   }
 
@@ -52,7 +65,11 @@ export async function unknown(root, parameters, listen) {
 export async function group(root, parameters, listen) {
   const count = el("p.quiet");
   const footer = el("div");
-  const actions = [["Name…", name, "primary"], ["Ignore", give("nobody")], ["Not a face", give("not_a_face")]];
+  const actions = [
+    ["Name…", name, "primary"],
+    ["Ignore", give("nobody")],
+    ["Not a face", give("not_a_face")],
+  ];
   const grid = selectableFaces(actions, show);
   let members = [parameters.face];
 
@@ -67,12 +84,19 @@ export async function group(root, parameters, listen) {
 
   async function show() {
     const { face, page } = await find();
-    members = [...new Set([face ?? parameters.face, ...page.faces.map((one) => one.id), ...members])];
+    members = [
+      ...new Set([face ?? parameters.face, ...page.faces.map((one) => one.id), ...members]),
+    ];
     count.textContent = counted(page.total, "face");
     grid.show(page.faces);
     grid.node.hidden = !page.total;
     const back = el("a.button.primary", { href: "#unknown" }, "All groups");
-    fill(footer, page.total ? pager(page, "group", { ...parameters, face }) : empty("No face is left in this group", back));
+    fill(
+      footer,
+      page.total
+        ? pager(page, "group", { ...parameters, face })
+        : empty("No face is left in this group", back),
+    );
   }
 
   listen("spread", show);
