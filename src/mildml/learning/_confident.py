@@ -7,7 +7,9 @@ from mildml.bags.parse import Bags
 from mildml.learning._arrays import Floats, Indices
 
 CONFIDENT = 0.7
-PASSES = 8
+# The metric was fitted to these very bags, so its evidence is overstated.
+DISCOUNT = 0.5
+PASSES = 10
 # Later mentions than this share one prior.
 LAST_PLACE = 4
 
@@ -23,25 +25,36 @@ def confident_labels(Z: Floats, bags: Bags) -> Indices:
     face = np.repeat(np.arange(len(Z)), counts)
     place = np.arange(len(face)) - np.repeat(np.cumsum(counts) - counts, counts)
     mention = bags.name_start[bags.bag_of_row[face]] + place
-    place, has_rivals = np.minimum(place, LAST_PLACE), counts[face] > 1
+    place = np.minimum(place, LAST_PLACE)
     Z = Z / np.sqrt(np.square(Z).mean(axis=0) + np.finfo(Z.dtype).tiny)
 
-    probability = 0.8 / np.maximum(counts, bags.sizes[bags.bag_of_row])[face]
-    prior = np.ones(LAST_PLACE + 1)
+    def marginals(odds: Floats) -> Floats:
+        """Belief propagation: a pairing competes with the others of its face and its mention."""
+        free = odds
+        for _ in range(3):
+            free = odds / _rivals(odds / _rivals(free, face), mention)
+        return np.asarray(free / (1 + np.bincount(face, free)[face]))
+
+    def won(probability: Floats) -> Floats:
+        return np.bincount(place, probability, LAST_PLACE + 1) + 1.0
+
+    prior = np.full(LAST_PLACE + 1, 1.5)
+    probability = marginals(prior[place])
     for _ in range(PASSES):
         ratios = _log_ratios(Z, face, mention, bags.names, probability)
-        odds = 3 * prior[place] * np.exp(np.minimum(ratios, 30))
-        # A pairing competes with those of its face and of its name, so at most one of them wins.
-        rivals = np.bincount(face, odds)[face] + np.bincount(mention, odds)[mention] - odds
-        probability = odds / (1 + rivals)
-        won = np.bincount(place, probability * has_rivals, len(prior))
-        rates = (won + 1) / (np.bincount(place, has_rivals, len(prior)) + 2)
-        prior = (rates / rates[0]) ** 1.5
+        probability = marginals(prior[place] * np.exp(np.minimum(DISCOUNT * ratios, 20)))
+        # Iterative scaling, at double pace: a place gains if the faces favour it beyond its prior.
+        prior *= (won(probability) / won(marginals(prior[place]))) ** 2
 
     labels = np.full(len(Z), -1, np.intp)
     sure = probability > CONFIDENT
     labels[face[sure]] = bags.names[mention[sure]]
     return labels
+
+
+def _rivals(odds: Floats, owner: Indices) -> Floats:
+    """Per pairing, the total odds of its owner's other choices, 1 of them being to stay alone."""
+    return np.asarray(1 + np.maximum(np.bincount(owner, odds)[owner] - odds, 0))
 
 
 @njit(cache=True, fastmath=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import eigh
 
 from mildml.learning._arrays import BLOCK_ROWS, Floats
@@ -39,20 +40,17 @@ class Scatter:
 
 def measure_scatter(X: Floats, variances: Floats, pairs: PairSet) -> Scatter:
     """For X on its principal axes, along which it has the given variances."""
-    left, right = pairs.closest(X).T
+    faces = pairs.closest(X)
     # Unit variances keep one huge axis from drowning the others' float32 sums.
     sizes = np.sqrt(variances + 1e-6)
-    inverse = (1 / sizes).astype(X.dtype)
-    count = len(pairs.names)
-    positive = np.zeros((len(sizes), len(sizes)))
-    for start in range(0, count, BLOCK_ROWS):
-        block = slice(start, min(start + BLOCK_ROWS, count))
-        differences = (X[left[block]] - X[right[block]]) * inverse
-        differences *= np.sqrt(pairs.weights[block, None]).astype(X.dtype)
-        positive += differences.T @ differences
-    positive += 1e-5 * np.eye(len(sizes))
 
-    # Taking the closest faces shortens negative pairs too.
-    some = slice(count, count + BLOCK_ROWS)
-    negative = np.square(X[left[some]] - X[right[some]]).sum(axis=1).mean() / variances.sum()
-    return Scatter(positive * np.outer(sizes, sizes), np.diag(negative * variances))
+    def moments(chosen: NDArray[np.bool_]) -> Floats:
+        (left, right), roots = faces[chosen].T, np.sqrt(pairs.weights[chosen, None]).astype(X.dtype)
+        total = 1e-5 * np.eye(len(sizes))
+        for start in range(0, len(left), BLOCK_ROWS):
+            block = slice(start, start + BLOCK_ROWS)
+            differences = (X[left[block]] - X[right[block]]) / sizes.astype(X.dtype) * roots[block]
+            total += differences.T @ differences
+        return total * np.outer(sizes, sizes)
+
+    return Scatter(moments(pairs.positive), moments(~pairs.positive))

@@ -18,10 +18,11 @@ from mildml.learning._validation import split_names
 
 RIDGES = (0.001, 0.3, 1.0, 3.0, 10.0, 30.0)
 FLOORS = (0.003, 0.1, 3.0)
-SHRINKAGES = (1.0, 0.9, 0.75, 0.5, 0.25, 0.1, 0.0)
-MOST_STEPS = 10
+SHRINKAGES = (0.0, 0.1, 0.25, 0.5, 0.75, 0.9)
+MOST_STEPS = 8
 MOST_EXACT_ROWS = 3000
 NAMING_DIRECTIONS = 64
+NAMING_RIDGE = 2.0
 # Past this many columns a square matrix of components is too large to hand back unasked.
 MOST_KEPT_COLUMNS = 4096
 
@@ -65,7 +66,8 @@ class GuardedTrainer:
     def name_confidently(self) -> Indices:
         """A label number or -1 per row: name, learn from those names, and name again."""
         lesson = self._lesson(None)
-        ridge = self._choose_start(lesson, self._fold_lessons(None)).ridge
+        # Naming people who were trained on takes less smoothing than telling new ones apart.
+        ridge = min(self._choose_start(lesson, self._fold_lessons(None)).ridge, NAMING_RIDGE)
 
         def name(lesson: Lesson) -> Indices:
             directions = lesson.scatter.discriminant(ridge).directions[:NAMING_DIRECTIONS]
@@ -119,47 +121,54 @@ class GuardedTrainer:
             scarcity = self.X.shape[1] / repeats
             shrinkage = max(scarcity / (1 + scarcity), 0.25)
             return Recipe(2 * scarcity, 1.0, 0, shrinkage, self.may_keep_columns)
-        scores = {}
+        errors = {}
         for ridge in RIDGES:
             discriminants = [lesson.scatter.discriminant(ridge) for lesson in lessons]
             for floor in FLOORS:
                 metrics = [discriminant.metric(self.rank, floor) for discriminant in discriminants]
-                scores[Recipe(ridge, floor)] = self._mean_score(metrics)
-        return max(scores, key=scores.__getitem__)
+                errors[Recipe(ridge, floor)] = self._error(metrics)
+        return min(errors, key=errors.__getitem__)
 
-    def _choose_steps(self, recipe: Recipe, lessons: list[Lesson]) -> tuple[Recipe, list[Floats]]:
+    def _choose_steps(self, start: Recipe, lessons: list[Lesson]) -> tuple[Recipe, list[Floats]]:
         """The recipe with the best number of steps, and each fold's metric after that many."""
-        longest = replace(recipe, steps=min(self.settings.max_iter, MOST_STEPS))
-        paths = [[self._start(lesson, recipe)] for lesson in lessons]
-        for lesson, path in zip(lessons, paths, strict=True):
-            self._descend(lesson, longest, path.append)
-        stages = [
-            [path[min(step, len(path) - 1)] for path in paths] for step in range(longest.steps + 1)
-        ]
-        steps = int(np.argmax([self._mean_score(metrics) for metrics in stages]))
-        return replace(recipe, steps=steps), stages[steps]
+        stages = {}
+        # Steps fit the data more closely, so they may end best from a smoother start.
+        for ridge in start.ridge, 4 * start.ridge:
+            longest = Recipe(ridge, start.floor, min(self.settings.max_iter, MOST_STEPS))
+            paths = [[self._start(lesson, longest)] for lesson in lessons]
+            for lesson, path in zip(lessons, paths, strict=True):
+                self._descend(lesson, longest, path.append)
+            for steps in range(longest.steps + 1):
+                stages[replace(longest, steps=steps)] = [path[: steps + 1][-1] for path in paths]
+        return min(stages.items(), key=lambda stage: self._error(stage[1]))
 
     def _choose_shrinkage(self, recipe: Recipe, metrics: list[Floats]) -> Recipe:
         validation = self.validation
-        recipes = [replace(recipe, shrinkage=shrinkage) for shrinkage in SHRINKAGES]
-        scores = [validation.score(self.X, [self._shrink(L, r) for L in metrics]) for r in recipes]
-        best = int(np.argmax([validation.sure_gain(score - scores[0]) for score in scores]))
-        if self.may_keep_columns and validation.sure_gain(scores[best] - self._given_scores) <= 0:
-            return replace(recipes[0], steps=0, keeps_columns=True)
-        return recipes[best] if best else replace(recipes[0], steps=0)
+
+        def rates_of(recipe: Recipe) -> Floats:
+            return validation.rates(self.X, [self._shrink(L, recipe) for L in metrics])
+
+        unlearned = replace(recipe, steps=0, shrinkage=1.0)
+        rivals = [rates_of(unlearned), *([self._given_rates] if self.may_keep_columns else [])]
+        errors = {}
+        for shrunk in (replace(recipe, shrinkage=shrinkage) for shrinkage in SHRINKAGES):
+            rates = rates_of(shrunk)
+            if all(validation.surely_better(rates, rival) for rival in rivals):
+                errors[shrunk] = validation.error(rates)
+        unlearned = replace(unlearned, keeps_columns=self.may_keep_columns)
+        return min(errors, key=errors.__getitem__, default=unlearned)
 
     @cached_property
-    def _given_scores(self) -> Floats:
-        held_out = [fold.held_out for fold in self.validation.folds]
-        return self.validation.score_distances(
+    def _given_rates(self) -> Floats:
+        return self.validation.rates_of(
             [
                 pairs.distances_within(self.space.centred(self.given, self.given_rows[pairs.rows]))
-                for pairs in held_out
+                for pairs in (fold.held_out for fold in self.validation.folds)
             ]
         )
 
-    def _mean_score(self, metrics: list[Floats]) -> float:
-        return self.validation.mean(self.validation.score(self.X, metrics))
+    def _error(self, metrics: list[Floats]) -> float:
+        return self.validation.error(self.validation.rates(self.X, metrics))
 
     def _start(self, lesson: Lesson, recipe: Recipe) -> Floats:
         return lesson.scatter.discriminant(recipe.ridge).metric(self.rank, recipe.floor)

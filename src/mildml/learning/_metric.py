@@ -107,7 +107,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         if not pairs.has_both_kinds:
             raise ValueError("A score needs two bags that share a name, and two that share none.")
         rates = pairs.false_accept_rates(pairs.distances_within(Z[pairs.rows]))
-        return float(1 - pairs.weights @ rates)
+        return float(1 - pairs.positive_weights @ rates)
 
     def save(self, file: File) -> None:
         """Write the fitted model to a path or binary file, for `load_metric`."""

@@ -27,7 +27,7 @@ class PairSet:
     rows: Indices  # where the rows of `bags` are in X
     pairs: Indices
     names: Indices  # per positive pair
-    weights: Floats  # per positive pair, summing to 1
+    weights: Floats  # per pair; each kind's sum to 1
     positive_share: float  # among all pairs of the collection
 
     @cached_property
@@ -37,6 +37,10 @@ class PairSet:
     @property
     def has_both_kinds(self) -> bool:
         return 0 < len(self.names) < len(self.pairs)
+
+    @property
+    def positive_weights(self) -> Floats:
+        return self.weights[self.positive]
 
     def closest(self, X: Floats) -> Indices:
         """Per pair, its two closest rows of X."""
@@ -61,8 +65,7 @@ class PairSet:
         """The a > 0 and b for which ``sigmoid(b - a * distance)`` fits the pairs best."""
         typical = float(distances.mean()) or 1.0
         design = np.column_stack([-distances / typical, np.ones(len(distances))])
-        negatives = len(self.pairs) - len(self.names)
-        weights = np.append(self.weights, np.full(negatives, 1 / negatives))
+        weights = self.weights
         # A slight ridge keeps the slope finite when the pairs can be separated.
         ridge = np.diag([0.01 / self.bags.n_bags, 1e-12])
         fit = np.zeros(2)
@@ -90,4 +93,5 @@ def draw_pairs(bags: Bags, rows: Indices, rng: np.random.Generator) -> PairSet:
     drawn, pairs = np.unique(np.vstack([positives.pairs, negatives.pairs]), return_inverse=True)
     kept, kept_rows = bags.take(drawn)
     share = positives.population / (positives.population + negatives.population)
-    return PairSet(kept, rows[kept_rows], pairs, positives.names, positives.weights, share)
+    weights = np.append(positives.weights, negatives.weights)
+    return PairSet(kept, rows[kept_rows], pairs, positives.names, weights, share)

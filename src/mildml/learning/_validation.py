@@ -14,7 +14,7 @@ from mildml.learning._pairs import PairSet, draw_pairs
 FOLDS = 3
 FEWEST_NAMES = 6
 # With this many bags, and held-out names that recur, no further fold is needed.
-MANY_BAGS = 3000
+MANY_BAGS = 20_000
 MANY_NAMES = 30
 
 
@@ -36,32 +36,38 @@ class Validation:
 
     @cached_property
     def weights(self) -> Floats:
-        return np.concatenate([fold.held_out.weights for fold in self.folds]) / len(self.folds)
+        return np.concatenate([fold.held_out.positive_weights for fold in self.folds]) / len(
+            self.folds
+        )
 
-    def score(self, X: Floats, metrics: Sequence[Floats]) -> Floats:
-        """`score_distances` for one metric per fold."""
-        return self.score_distances(
+    def rates(self, X: Floats, metrics: Sequence[Floats]) -> Floats:
+        """`rates_of` one metric per fold."""
+        return self.rates_of(
             [fold.held_out.distances(X, L) for fold, L in zip(self.folds, metrics, strict=True)]
         )
 
-    def score_distances(self, distances: Sequence[Floats]) -> Floats:
-        """Per held-out positive pair, -log of the false-accept rate at which it is accepted.
-
-        Unlike ROC area, this still tells metrics apart when nearly every pair is right.
-        """
+    def rates_of(self, distances: Sequence[Floats]) -> Floats:
+        """Per held-out positive pair, the false-accept rate at which it is accepted; never 0."""
         rates = [
             fold.held_out.false_accept_rates(values) + 3 / (~fold.held_out.positive).sum()
             for fold, values in zip(self.folds, distances, strict=True)
         ]
-        return -np.log(np.concatenate(rates))
+        return np.concatenate(rates)
 
-    def mean(self, scores: Floats) -> float:
-        return float(self.weights @ scores)
+    def error(self, rates: Floats) -> float:
+        """Lower is better. The root favours the closest pairs, as average precision does."""
+        return float(self.weights @ np.sqrt(rates))
 
-    def sure_gain(self, gains: Floats) -> float:
-        """The mean of per-pair gains, less two standard errors. One name's pairs vary together."""
-        deviations = np.bincount(self.names, self.weights * (gains - self.mean(gains)))
-        return self.mean(gains) - 2 * float(np.linalg.norm(deviations))
+    def surely_better(self, rates: Floats, rivals: Floats) -> bool:
+        """Whether the rates are lower by two standard errors.
+
+        On a log scale, which still tells metrics apart when nearly every pair is right.
+        """
+        gains = np.log(rivals / rates)
+        mean = self.weights @ gains
+        # One name's pairs vary together.
+        deviations = np.bincount(self.names, self.weights * (gains - mean))
+        return bool(mean > 2 * np.linalg.norm(deviations))
 
 
 def split_names(bags: Bags, rng: np.random.Generator) -> Validation:
