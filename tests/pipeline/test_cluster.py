@@ -42,20 +42,20 @@ def comparable(results):
 
 def test_a_cluster_that_loses_a_machine_matches_a_local_run(cluster, tmp_path, models, monkeypatch):
     scheduler, workers = cluster
-    for i in range(120):
+    for i in range(200):
         pair(i, i + 7, pose=i // 40)[0].save(tmp_path / f"{i}.jpg")
     (tmp_path / "50.jpg").write_text("not a photo")
     features = choose_features("sface", models)
     with monkeypatch.context() as elsewhere:
         elsewhere.chdir(tmp_path)  # where the cluster's workers are not
-        tasks = [Task(f"{i}.jpg", Path()) for i in range(120)]
+        tasks = [Task(f"{i}.jpg", Path()) for i in range(200)]
         results = examine_photos(tasks, features, cluster=scheduler.scheduler_address)
         remote = [next(results)]
         assert all(machine.processing for machine in scheduler.scheduler.workers.values())
         workers[0].kill()
         remote += results
         assert comparable(remote) == comparable(examine_photos(tasks, features, jobs=2))
-    assert len(remote) == 120
+    assert len(remote) == 200
     assert len(scheduler.scheduler.workers) == 1
 
     unshared = [Task("0.jpg", tmp_path / "not mounted")]

@@ -119,7 +119,7 @@ def hook(event, arguments):
         os.mkdir(mark)
         os.kill(os.getpid(), 9)
 """)
-    monkeypatch.setattr("mildml.pipeline.examine.SECONDS_PER_PHOTO", 3)
+    monkeypatch.setattr("mildml.pipeline.examine.SECONDS_PER_PHOTO", 2)
     (tmp_path / "3.jpg").write_text("not a photo")
     (tmp_path / "4.jpg").unlink()
     results = examined(tasks, SIFT, jobs=2)
@@ -127,7 +127,7 @@ def hook(event, arguments):
         "2.jpg": "it crashed the decoder, or memory ran out",
         "3.jpg": "not a JPEG, PNG, TIFF, WebP or HEIC image, or damaged",
         "4.jpg": "no such file or directory",
-        "5.jpg": "not examined within 3 seconds",
+        "5.jpg": "not examined within 2 seconds",
     }
 
 
@@ -189,7 +189,7 @@ def test_tasks_are_drawn_as_needed_and_closing_ends_the_workers(tasks):
     assert len(set(psutil.Process().children()) - before) == 2
     results.close()
     assert set(psutil.Process().children()) <= before
-    assert many.drawn < 2000
+    assert many.drawn < 3000
 
 
 def test_results_that_are_never_read_leave_no_workers(tasks):
@@ -245,7 +245,7 @@ def test_scans_of_200_megapixels_fit_in_two_gigabytes(tasks, tmp_path, models):
     scan.save(tmp_path / "scan.jpg")
     exif = Image.Exif()
     exif[274] = 2
-    scan.save(tmp_path / "mirrored.tif", exif=exif, compression="tiff_lzw")
+    scan.save(tmp_path / "mirrored.tif", exif=exif, compression="tiff_adobe_deflate")
     del scan
     os.link(tmp_path / "mirrored.tif", tmp_path / "again.tif")
     scans = [Task(name, tmp_path) for name in ("mirrored.tif", "again.tif", "scan.jpg")]

@@ -4,15 +4,14 @@
 
 import logging
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from itertools import islice
 from typing import Any
 
 from mildml.errors import MildMLError
-from mildml.pipeline.workers import Job, Worker
+from mildml.pipeline.workers import Job, Results, Worker
 
-_BATCH = 16
 _BATCHES_PER_THREAD = 3
 _SECONDS_TO_CONNECT = 10
 _SECONDS_TO_FIND_WORKERS = 60
@@ -20,14 +19,14 @@ _SECONDS_TO_FIND_WORKERS = 60
 _this_thread = threading.local()
 
 
-def run_on_cluster(job: Job, tasks: Iterable[Any], address: str) -> Generator[Any, None, None]:
+def run_on_cluster(job: Job, batches: Iterator[list[Any]], address: str) -> Results:
     """Connect now, and yield results as they come. Dask reruns the batches of a lost machine."""
-    results = _gather(job, iter(tasks), address)
+    results = _gather(job, batches, address)
     next(results)
     return results
 
 
-def _gather(job: Job, tasks: Iterator[Any], address: str) -> Generator[Any, None, None]:
+def _gather(job: Job, batches: Iterator[list[Any]], address: str) -> Results:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
@@ -43,7 +42,6 @@ def _gather(job: Job, tasks: Iterator[Any], address: str) -> Generator[Any, None
         except TimeoutError:
             raise MildMLError(f"The cluster at {address} has no workers. Start some.") from None
         running = as_completed(loop=client.loop)
-        batches = iter(lambda: list(islice(tasks, _BATCH)), [])
 
         def top_up() -> int:
             """Fill the queue for as many threads as the cluster has now."""
@@ -79,8 +77,8 @@ class _Batch:
 def _run_batch(job: Job, batch: _Batch) -> list[Any]:
     """Each of Dask's threads keeps a process of ours, so a crashing decoder spares the machine."""
     worker: Worker | None = getattr(_this_thread, "worker", None)
-    if worker is None or worker.closed or worker.job != job:
+    if worker is None or worker.job != job:
         if worker:
             worker.close()
         worker = _this_thread.worker = Worker(job)
-    return list(worker.run(iter(batch.tasks)))
+    return worker.run(batch.tasks)

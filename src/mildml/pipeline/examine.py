@@ -8,12 +8,13 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from importlib import import_module
 from math import inf
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mildml.errors import MildMLError, UnreadableFile
 from mildml.geometry import Box
-from mildml.pipeline.workers import Job, Lost, run_in_workers
+from mildml.pipeline.workers import Job, Lost, Results, in_batches, run_in_workers
 from mildml.vision.face import Face as Face
 from mildml.vision.face import Floats, Method, Pixels
 from mildml.vision.models import Features
@@ -27,6 +28,8 @@ SECONDS_PER_PHOTO = 300
 LARGE_PIXELS = 80_000_000
 _JOBS_PER_LARGE_PHOTO = 4
 _PHOTOS_PER_WORKER = 4
+_BATCH = 32
+_SMALL_PIXELS = 500_000
 
 _method_in_use = threading.Lock()  # a process has one detector, and the review page many threads
 
@@ -62,6 +65,9 @@ class Skipped:
     reason: str
 
 
+_Outcome = Examined | Skipped | Task
+
+
 @dataclass(frozen=True)
 class _Settings:
     features: Features | None  # None when no task asks for faces
@@ -90,12 +96,14 @@ def examine_photos(
 
         anywhere = (replace(task, root=task.root.absolute()) for task in tasks)
         remote = job(shared_root=tasks[0].root.absolute())
-        return _results(run_on_cluster(remote, anywhere, cluster))
-    jobs = min(jobs or _cores(), -(-len(tasks) // _PHOTOS_PER_WORKER))
+        return _results(
+            run_on_cluster(remote, in_batches(anywhere, len(tasks), _BATCH, 1), cluster)
+        )
+    jobs = min(jobs or _cores(), -(-len(tasks) // _PHOTOS_PER_WORKER)) or 1
     few = max(jobs // _JOBS_PER_LARGE_PHOTO, 1)
     return _results(
-        run_in_workers(job(LARGE_PIXELS), tasks, jobs),
-        lambda large: run_in_workers(job(), large, few),
+        run_in_workers(job(LARGE_PIXELS), in_batches(tasks, len(tasks), _BATCH, jobs), jobs),
+        lambda large: run_in_workers(job(), ([task] for task in large), few),
     )
 
 
@@ -140,8 +148,8 @@ def _method(features: Features) -> Method:
 
 
 def _results(
-    outcomes: Generator[Any, None, None],
-    run_large: Callable[[Iterable[Task]], Generator[Any, None, None]] | None = None,
+    outcomes: Results,
+    run_large: Callable[[Iterable[Task]], Results] | None = None,
 ) -> Generator[Examined | Skipped, None, None]:
     large = []
     with closing(outcomes):
@@ -171,40 +179,64 @@ def _prepare(settings: _Settings) -> None:
         _method(settings.features)
 
 
-def _examine(settings: _Settings, task: Task) -> Examined | Skipped | Task:
+def _examine(settings: _Settings, tasks: list[Task]) -> list[_Outcome]:
+    """Take all the photos through one stage before the next, in order of size.
+
+    Each stage's code then stays in the processor's caches, and the detector is set up only once
+    for each size.
+    """
+    outcomes: list[_Outcome] = []
+    waiting = [((0, 0), task, _stages(settings, task)) for task in tasks]
+    while waiting:
+        in_turn, waiting = sorted(waiting, key=itemgetter(0)), []
+        for _, task, stages in in_turn:
+            try:
+                waiting.append((next(stages), task, stages))
+            except StopIteration as end:
+                outcomes.append(end.value)
+            except Exception as error:  # whatever one photo does, the others get their turn
+                outcomes.append(Skipped(task.path, _reason(error)))
+    return outcomes
+
+
+def _stages(settings: _Settings, task: Task) -> Generator[tuple[int, int], None, _Outcome]:
+    """Examine one photo. One that is small enough to keep in memory pauses between stages."""
     from mildml.archive.metadata import read_metadata
     from mildml.archive.pixels import open_photo
 
     path = task.root / task.path
+    picture = open_photo(path)
+    size = width, height = picture.width, picture.height
     features = settings.features if task.find_faces else None
-    digest, fingerprint, faces = "", None, None
-    try:
-        picture = open_photo(path)
-        if features and picture.width * picture.height > (settings.max_pixels or inf):
-            return task
-        metadata = read_metadata(task.root, task.path, task.companions)
-        if features:
-            digest = file_digest(path)
-            fingerprint, faces = _look(picture, _required_boxes(task, picture, metadata), features)
-    except UnreadableFile as error:
-        return Skipped(task.path, str(error))
-    except MemoryError:
-        return Skipped(task.path, "not enough memory to examine it")
-    except Exception as error:  # whatever one photo does, the others still get their turn
-        return Skipped(task.path, " ".join(f"{type(error).__name__}: {error}".split()))
-    return Examined(task.path, digest, fingerprint, picture.width, picture.height, metadata, faces)
+    if features and width * height > (settings.max_pixels or inf):
+        return task
+    metadata = read_metadata(task.root, task.path, task.companions)
+    if not features:
+        return Examined(task.path, "", None, width, height, metadata, None)
+
+    from mildml.vision.faces import describe_faces
+    from mildml.vision.search import first_reduction, search_photo
+
+    pause = [size] if width * height <= _SMALL_PIXELS else []
+    digest, method = file_digest(path), _method(features)
+    fingerprint = hashlib.sha256(f"{width}x{height}".encode())
+    fingerprint.update(picture.window(first_reduction(picture)).data)
+    yield from pause
+    detections = search_photo(picture, method)
+    yield from pause
+    faces = describe_faces(picture, detections, method, _required_boxes(task, picture, metadata))
+    return Examined(task.path, digest, fingerprint.hexdigest(), width, height, metadata, faces)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, UnreadableFile):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "not enough memory to examine it"
+    return " ".join(f"{type(error).__name__}: {error}".split())
 
 
 def _required_boxes(task: Task, picture: "Picture", metadata: "Metadata") -> list[Box]:
     width, height = task.boxes_size or (picture.width, picture.height)
     boxes = [box.scaled(picture.width / width, picture.height / height) for box in task.boxes]
     return boxes + [region.box for region in metadata.regions if region.name]
-
-
-def _look(picture: "Picture", required: list[Box], features: Features) -> tuple[str, list[Face]]:
-    from mildml.vision.faces import find_faces
-    from mildml.vision.search import first_reduction
-
-    fingerprint = hashlib.sha256(f"{picture.width}x{picture.height}".encode())
-    fingerprint.update(picture.window(first_reduction(picture)).data)
-    return fingerprint.hexdigest(), find_faces(picture, _method(features), required)

@@ -11,7 +11,6 @@ import signal
 import subprocess
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,8 +20,9 @@ from typing import IO, Any
 
 from mildml.errors import MildMLError
 
-_TASKS_AHEAD = 4  # so that a worker does not wait while this process is busy
-_RESULTS_AHEAD = 1024
+Results = Generator[Any, None, None]
+
+_BATCHES_AHEAD = 64  # of results that nobody has taken yet
 _TIMED_OUT = 1  # faulthandler's exit status
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
@@ -31,41 +31,53 @@ _ONE_THREAD = dict.fromkeys(
 
 @dataclass(frozen=True)
 class Job:
-    """A worker calls `prepare(settings)` once, then `function(settings, task)` for each task."""
+    """A worker calls `prepare(settings)` once, then `function(settings, batch)` for each batch."""
 
-    function: Callable[[Any, Any], Any]
+    function: Callable[[Any, list[Any]], list[Any]]
     prepare: Callable[[Any], object]
     settings: Any
-    seconds_per_task: float
+    seconds_per_batch: float
 
 
 @dataclass(frozen=True)
 class Lost:
-    """In place of the result of a task that crashed its worker twice, or ran out of time."""
+    """In place of the result of a task that, on its own, ended its worker or ran out of time."""
 
     task: Any
     timed_out: bool
 
 
-def run_in_workers(job: Job, tasks: Iterable[Any], count: int) -> Generator[Any, None, None]:
+def in_batches(tasks: Iterable[Any], total: int, largest: int, workers: int) -> Iterator[list[Any]]:
+    """Batches shrink towards the end, so that the workers finish together."""
+    tasks = iter(tasks)
+    while batch := list(islice(tasks, max(min(total // (2 * workers), largest), 1))):
+        total -= len(batch)
+        yield batch
+
+
+def run_in_workers(job: Job, batches: Iterator[list[Any]], count: int) -> Results:
     """Start `count` workers now, and yield results as they come. Closing it ends the workers."""
-    results = _gather(job, iter(tasks), count)
+    results = _gather(job, batches, count)
     next(results)
     return results
 
 
-def _gather(job: Job, tasks: Iterator[Any], count: int) -> Generator[Any, None, None]:
-    results: Queue[Any] = Queue(_RESULTS_AHEAD)
+def _gather(job: Job, batches: Iterator[list[Any]], count: int) -> Results:
+    news: Queue[list[Any] | Exception | None] = Queue(max(_BATCHES_AHEAD, 2 * count))
     workers = [Worker(job) for _ in range(count)]
-    shared_tasks = _SharedIterator(tasks)
+    one_at_a_time = threading.Lock()
+
+    def next_batch() -> list[Any]:
+        with one_at_a_time:
+            return next(batches, [])
 
     def drive(worker: Worker) -> None:
         try:
-            for result in worker.run(shared_tasks):
-                results.put(result)
-            results.put(worker)
+            for batch in iter(next_batch, []):
+                news.put(worker.run(batch))
+            news.put(None)
         except Exception as error:
-            results.put(error)
+            news.put(error)
         finally:
             worker.close()
 
@@ -73,29 +85,16 @@ def _gather(job: Job, tasks: Iterator[Any], count: int) -> Generator[Any, None, 
         for worker in workers:
             threading.Thread(target=drive, args=[worker], daemon=True).start()
         yield None
-        while count:
-            result = results.get()
-            if isinstance(result, Exception):
-                raise result
-            if isinstance(result, Worker):
-                count -= 1
-            else:
-                yield result
+        for _ in workers:
+            while (results := news.get()) is not None:
+                if isinstance(results, Exception):
+                    raise results
+                yield from results
     finally:
         for worker in workers:
             worker.close()
-        while not results.empty():  # frees the threads that wait for room
-            results.get()
-
-
-class _SharedIterator(Iterator[Any]):
-    def __init__(self, items: Iterator[Any]) -> None:
-        self._items = items
-        self._lock = threading.Lock()
-
-    def __next__(self) -> Any:
-        with self._lock:
-            return next(self._items)
+        while not news.empty():  # frees the threads that wait for room
+            news.get()
 
 
 class Worker:
@@ -104,50 +103,38 @@ class Worker:
     def __init__(self, job: Job) -> None:
         self.job = job
         self._process: subprocess.Popen[bytes] | None = None
-        self.closed = False
+        self._closed = False
         self._lock = threading.Lock()
 
-    def run(self, tasks: Iterator[Any]) -> Iterator[Any]:
-        """One result for each task, in order. An exception in the function is raised here."""
-        try:
-            yield from self._run(tasks)
-        except BaseException:
-            self.close()
-            raise
-
-    def _run(self, tasks: Iterator[Any]) -> Iterator[Any]:
-        pending: deque[Any] = deque()
-        sent, retried = 0, False
-        while not self.closed:
-            pending.extend(islice(tasks, _TASKS_AHEAD - len(pending)))
-            if not pending:
-                return
-            process = self._process or self._start()
-            for task in islice(pending, sent, None):
-                _send(process.stdin, task)
-            try:
-                result = _receive(process.stdout)
-                sent = len(pending) - 1
-            except EOFError:
-                timed_out = process.wait() == _TIMED_OUT
-                self._stop()
-                sent = 0
-                # The system may have killed the worker through no fault of this task's.
-                if not (timed_out or retried):
-                    retried = True
-                    continue
-                result = Lost(pending[0], timed_out)
-            pending.popleft()
-            retried = False
-            yield result
+    def run(self, batch: list[Any]) -> list[Any]:
+        """One result for each task. An exception in the job's functions is raised here."""
+        results = self._try(batch)
+        if isinstance(results, Lost):
+            # Any task may be the cause, or none: the system kills processes too.
+            singles = [self._try([task]) for task in batch]
+            return [single if isinstance(single, Lost) else single[0] for single in singles]
+        return results
 
     def close(self) -> None:
-        self.closed = True
+        self._closed = True
         self._stop()
+
+    def _try(self, batch: list[Any]) -> list[Any] | Lost:
+        try:
+            process = self._process or self._start()
+            results: list[Any] = _ask(process, batch)
+        except EOFError:
+            timed_out = process.wait() == _TIMED_OUT
+            self._stop()
+            return Lost(batch[0], timed_out)
+        except BaseException:
+            self._stop()
+            raise
+        return results
 
     def _start(self) -> subprocess.Popen[bytes]:
         with self._lock:
-            if self.closed:
+            if self._closed:
                 raise MildMLError("The workers were stopped.")
             process = self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
@@ -156,9 +143,8 @@ class Worker:
                 stderr=subprocess.DEVNULL,  # decoders' chatter, and tracebacks at Ctrl-C
                 env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             )
-        _send(process.stdin, self.job)
         try:
-            _receive(process.stdout)
+            _ask(process, self.job)
         except EOFError:
             raise MildMLError(
                 f"A worker process ended as it started (status {process.wait()}). "
@@ -170,27 +156,26 @@ class Worker:
         with self._lock:
             process, self._process = self._process, None
             if process:
-                process.kill()
-                with suppress(OSError), process:  # closes the pipes, and waits
-                    pass
+                with suppress(OSError), process:  # which closes the pipes, and waits
+                    process.kill()
 
 
-def _send(pipe: IO[bytes] | None, message: object) -> None:
-    assert pipe
-    with suppress(OSError):  # a death shows when the answer is read
-        pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-        pipe.flush()
-
-
-def _receive(pipe: IO[bytes] | None) -> Any:
-    assert pipe
+def _ask(process: subprocess.Popen[bytes], message: object) -> Any:
+    """The process's answer; EOFError if it died first."""
+    assert process.stdin and process.stdout
     try:
-        message = pickle.load(pipe)
-    except pickle.UnpicklingError as error:
+        _send(process.stdin, message)
+        answer = pickle.load(process.stdout)
+    except (OSError, pickle.UnpicklingError) as error:
         raise EOFError from error
-    if isinstance(message, Exception):
-        raise message
-    return message
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
 
 
 def _serve() -> None:
@@ -198,12 +183,12 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not land among the answers
-    tasks: SimpleQueue[Any] = SimpleQueue()
+    batches: SimpleQueue[list[Any]] = SimpleQueue()
 
     def listen() -> None:
         try:
             while True:
-                tasks.put(pickle.load(sys.stdin.buffer))
+                batches.put(pickle.load(sys.stdin.buffer))
         finally:
             os._exit(0)  # the pipe closes when the parent goes, however it goes
 
@@ -213,12 +198,13 @@ def _serve() -> None:
         threading.Thread(target=listen, daemon=True).start()
         _send(answers, None)
         while True:
-            task = tasks.get()
+            batch = batches.get()
             # This timer needs no interpreter lock, so it also ends a loop inside a decoder.
-            faulthandler.dump_traceback_later(job.seconds_per_task, exit=True)
-            result = job.function(job.settings, task)
+            faulthandler.dump_traceback_later(job.seconds_per_batch, exit=True)
+            results = job.function(job.settings, batch)
             faulthandler.cancel_dump_traceback_later()
-            _send(answers, result)
+            _send(answers, results)
     except Exception as error:
         _send(answers, error)
+    finally:
         os._exit(0)

@@ -32,9 +32,15 @@ def load_method(features: Features) -> Method:
     return Sift()
 
 
-def find_faces(photo: Photo, method: Method, required: Sequence[Box] = ()) -> list[Face]:
-    """The detector's faces, then one for each of the `required` boxes that it missed."""
-    faces = _describe(photo, search_photo(photo, method), method)
+def find_faces(photo: Photo, method: Method) -> list[Face]:
+    return describe_faces(photo, search_photo(photo, method), method)
+
+
+def describe_faces(
+    photo: Photo, detections: list[Detection], method: Method, required: Sequence[Box] = ()
+) -> list[Face]:
+    """The detected faces, then one for each of the `required` boxes that the detector missed."""
+    faces = _describe(photo, detections, method)
     frame = Box(0, 0, photo.width, photo.height)
     for box in required:
         if box.shared_area(frame) and not pair_boxes([box], [face.box for face in faces]):

@@ -4,7 +4,7 @@ A first look at the whole photo, shrunk, finds most faces. Wider looks find clos
 ones, tile by tile, are taken when there is a sign of small faces.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from math import ceil
 
@@ -29,6 +29,7 @@ _CLOSE_UP_MARGIN = 16  # a detector needs to see past the edges of a face that f
 _CLOSER_REDUCTIONS = (4, 2, 1)
 _CLOSER_LOOKS = 2
 _NEAR_THE_LIMIT = 1.5
+_SEEN_TWICE_DISCOUNT = 0.85
 _FACE_WORTH_A_LOOK = 80  # pixels: with no face in sight, look until one this size would be seen
 _TILE = 1024
 _TILE_OVERLAP = 128
@@ -56,10 +57,10 @@ def search_photo(photo: Photo, method: Method) -> list[Detection]:
         hinted = any(_side(d) < _NEAR_THE_LIMIT * limit for d in seen)
         if not hinted and (found or limit <= _FACE_WORTH_A_LOOK):
             break
-        seen, shrink = [], closer
+        before, seen, shrink = seen, [], closer
         for small in _search_tiles(photo, closer, method):
             seen += small
-            found = _merge(_sure(small, method), found)
+            found = _merge(_sure(small, method, before), found)
     return sorted((_clipped(d, photo) for d in _limited(found)), key=lambda d: d.box)
 
 
@@ -126,8 +127,16 @@ def _search_tiles(photo: Photo, reduction: int, method: Method) -> Iterator[list
         yield _in_photo(whole, photo, size, left, top)
 
 
-def _sure(seen: list[Detection], method: Method) -> list[Detection]:
-    return [d for d in seen if d.score >= method.min_score]
+def _sure(
+    seen: list[Detection], method: Method, before: Sequence[Detection] = ()
+) -> list[Detection]:
+    """Those that score well, or nearly so after being seen in the look `before` too."""
+    again = pair_boxes([d.box for d in seen], [d.box for d in before])
+    return [
+        d
+        for i, d in enumerate(seen)
+        if d.score >= method.min_score * (_SEEN_TWICE_DISCOUNT if i in again else 1)
+    ]
 
 
 def _merge(better: list[Detection], others: list[Detection]) -> list[Detection]:
