@@ -53,6 +53,12 @@ def test_in_a_collage_one_face_gets_the_name_and_the_others_are_suggested(repeat
     assert naming.confidence[first] > (0.95 if elsewhere else 0.75)
 
 
+def test_a_collage_does_not_make_a_doubtful_word_a_name():
+    album = Album()
+    faces = album.add(["ada"] * 3, [Listed("Easter", weight=0.4)])
+    assert album.name().confidence[faces].max() <= 0.4
+
+
 def test_twins_stay_suggested_unless_positions_settle_it():
     album = Album()
     names = ["Ada Quill", "Eve Quill"]

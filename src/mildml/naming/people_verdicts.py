@@ -84,7 +84,9 @@ class Verdicts:
             # What it gave to other names stays with them: these may be twins.
             chances = self._chances[original]
             shared = sum(self._chances[face].get(person, 0) * chance for face, chance in others)
-            total = chances.get(person, 0.0) + min(shared, max(1 - sum(chances.values()), 0))
+            own = chances.get(person, 0.0)
+            room = min(1 - sum(chances.values()), self._mentions.all[index].weight - own)
+            total = own + min(shared, max(room, 0))
             if self.person[original] is None:
                 free = original not in self._collection.answers and self._allows(original, person)
                 if not free or total < LIKELY or self._is_shown(original, person):
@@ -119,21 +121,16 @@ class Verdicts:
 
         def allowed(row: int, number: int) -> bool:
             face, person = open_faces[row], names[number]
-            return self._allows(face, person) and not self._is_shown(face, person)
+            # A person whom the caption names is left to the namer.
+            taken = self._is_shown(face, person) or self._is_listed(face, person)
+            return self._allows(face, person) and not taken
 
         found, rate = recognise(
             faces[asked], 1 - self.confidence[asked], gallery, likeness, allowed, rate
         )
         for row, number, chance in sorted(found, key=lambda entry: -entry[2]):
             face, person = open_faces[row], names[number]
-            index = self._mention_of(face, person)
-            position = None if index is None else self._mentions.all[index].position
-            if position is not None and not position.pictured:
-                continue
-            if index is not None:
-                # The namer has weighed this name against the face, and found it wanting.
-                self._chances[face].setdefault(person, LEAST_CANDIDATE)
-            elif chance >= WORTH_SUGGESTING and self.person[face] is None:
+            if chance >= WORTH_SUGGESTING and self.person[face] is None:
                 self._give(face, person, None, chance, "suggested")
             else:
                 # Short of the person already given, who stays the first candidate.
@@ -200,6 +197,6 @@ class Verdicts:
     def _is_shown(self, face: int, person: str) -> bool:
         return (self._photo[face], person) in self._shown
 
-    def _mention_of(self, face: int, person: str) -> int | None:
+    def _is_listed(self, face: int, person: str) -> bool:
         indices = self._mentions.in_photo[self._photo[face]]
-        return next((i for i in indices if self._persons.of_mention[i] == person), None)
+        return any(self._persons.of_mention[index] == person for index in indices)
