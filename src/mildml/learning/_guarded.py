@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mildml.bags.parse import Bags
 from mildml.learning._arrays import Floats, Indices
+from mildml.learning._candidates import choose_candidates, is_closed_set
 from mildml.learning._confident import confident_labels
 from mildml.learning._discriminant import Scatter, measure_scatter
 from mildml.learning._pairs import PairSet, draw_pairs
@@ -20,7 +21,7 @@ RIDGES = (0.001, 0.3, 1.0, 3.0, 10.0, 30.0)
 FLOORS = (0.003, 0.1, 3.0)
 SHRINKAGES = (0.0, 0.1, 0.25, 0.5, 0.75, 0.9)
 MOST_STEPS = 8
-MOST_EXACT_ROWS = 3000
+MOST_EXACT_ROWS = 1500
 NAMING_DIRECTIONS = 64
 NAMING_RIDGE = 2.0
 # Past this many columns a square matrix of components is too large to hand back unasked.
@@ -63,7 +64,19 @@ class GuardedTrainer:
         """The rows in the space that learning starts from."""
         return self.X
 
-    def name_confidently(self) -> Indices:
+    def retrain(self) -> tuple[Fit, Indices]:
+        """Name the faces and learn from the names: the fit, and a label number or -1 per row."""
+        if not is_closed_set(self.bags):
+            labels = self._name_confidently()
+            return self.fit(labels), labels
+        # Among few people most bags straddle any split of the names, so the labels are split.
+        labels = choose_candidates(self.X, self.bags)
+        chosen, rows = bags_of_one(self.bags, labels)
+        if draw_pairs(chosen, rows, self.settings.rng()).has_both_kinds:
+            self.bags, self.validation = chosen, split_names(chosen, self.settings.rng())
+        return self.fit(), labels
+
+    def _name_confidently(self) -> Indices:
         """A label number or -1 per row: name, learn from those names, and name again."""
         lesson = self._lesson(None)
         # Naming people who were trained on takes less smoothing than telling new ones apart.
@@ -83,21 +96,26 @@ class GuardedTrainer:
             recipe = self._choose_shrinkage(*self._choose_steps(recipe, lessons))
         L, _, losses = self._descend(lesson, recipe, lambda _: None)
         L = self._shrink(L, recipe)
-        distances = lesson.pairs.distances(self.X, L)
-        axes = self.space.axes
-        components = L @ axes
         if recipe.keeps_columns:
-            # Off the principal axes nothing was learned, and the start stands alone.
-            outside = recipe.shrinkage**0.5
-            components = axes.T @ (components - outside * axes)
-            components[np.diag_indices_from(components)] += outside
-            Z = self.space.centred(self.given, self.given_rows[lesson.pairs.rows])
-            inside = Z @ axes.T.astype(Z.dtype)
-            Z = outside * Z + inside @ (L @ axes - outside * axes).astype(Z.dtype)
-            distances = lesson.pairs.distances_within(Z)
+            components, distances = self._with_every_column(L, recipe.shrinkage, lesson.pairs)
+        else:
+            components, distances = L @ self.space.axes, lesson.pairs.distances(self.X, L)
         slope, bias = lesson.pairs.calibrate(distances, self.settings.balanced)
         components *= slope**0.5 / self.space.unit
         return Fit(components, bias, recipe.shrinkage, losses)
+
+    def _with_every_column(
+        self, L: Floats, shrinkage: float, pairs: PairSet
+    ) -> tuple[Floats, Floats]:
+        """Square components that keep the start off the principal axes, and the pairs' distances."""
+        axes, outside = self.space.axes, shrinkage**0.5
+        change = (L - outside * np.eye(len(L))) @ axes
+        components = (axes.T @ change).astype(self.X.dtype)
+        components[np.diag_indices_from(components)] += outside
+        Z = self.space.centred(self.given, self.given_rows[pairs.rows])
+        Z *= outside
+        Z += self.X[pairs.rows] @ change.astype(Z.dtype)
+        return components, pairs.distances_within(Z)
 
     def _lesson(self, labels: Indices | None, chosen: NDArray[np.bool_] | None = None) -> Lesson:
         """From the chosen bags; by their own names if the labels give no pairs to learn from."""
@@ -192,4 +210,5 @@ class GuardedTrainer:
         variances = self.space.variances
         M = L.T @ L * (variances.sum() / (np.square(L) @ variances).sum())
         mixed = square_root((1 - recipe.shrinkage) * M + recipe.shrinkage * np.eye(len(M)))
-        return mixed if recipe.keeps_columns else leading_part(mixed, np.diag(variances), self.rank)
+        rank = len(mixed) if recipe.keeps_columns else self.rank
+        return leading_part(mixed, np.diag(np.sqrt(variances)), rank)

@@ -5,13 +5,14 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics.pairwise import PAIRWISE_KERNEL_FUNCTIONS
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
+from mildml.bags.parse import Bags
 from mildml.learning._alternation import alternate
 from mildml.learning._arrays import Floats, Indices
 from mildml.learning._guarded import GuardedTrainer
@@ -29,6 +30,7 @@ Trainer = GuardedTrainer | LikelihoodTrainer
 class _Learner(MetricLearner):
     """The parameters, which `LDML` describes, and the steps that every fit shares."""
 
+    _uses_groups = True
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [Interval(Integral, 1, None, closed="left"), None],
         "kernel": [StrOptions({*PAIRWISE_KERNEL_FUNCTIONS, "precomputed"}), callable, None],
@@ -82,7 +84,11 @@ class _Learner(MetricLearner):
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         faces = validate_data(self, X, dtype=PRECISIONS, ensure_min_samples=2)
-        self._check_rank(faces.shape[1])
+        if self.kernel is None and (self.n_components or 0) > faces.shape[1]:
+            raise ValueError(
+                f"n_components={self.n_components} is more than X has columns "
+                f"(n_features={faces.shape[1]})."
+            )
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         settings = Settings(
             self.n_components,
@@ -122,23 +128,8 @@ class _Learner(MetricLearner):
         self.n_iter_ = max(len(fit.losses) - 1, 1)
         return self
 
-    _uses_groups = True
-
     def _train(self, trainer: Trainer, X: Floats, rows: Indices) -> Fit:
         return trainer.fit()
-
-    def _check_rank(self, n_features: int) -> None:
-        rank = self.n_components
-        if rank is None:
-            return
-        if self.solver == "projected":
-            raise ValueError(
-                f'solver="projected" learns a full-rank metric: leave out n_components={rank}.'
-            )
-        if self.kernel is None and rank > n_features:
-            raise ValueError(
-                f"n_components={rank} is more than X has columns, n_features={n_features}."
-            )
 
 
 class LDML(_Learner):
@@ -163,7 +154,7 @@ class LDML(_Learner):
         "auto" picks the start, the steps and the pull towards X as given on held-out names.
         A number runs plain maximum likelihood and mixes in that share of the principal axes.
     solver : "lbfgs" or "projected"
-        L-BFGS on L, or projected gradient on the full-rank M.
+        L-BFGS on L, or projected gradient on the full-rank M, cut to `n_components` at the end.
     n_pairs : "auto", "all" or int
         The size of the sample of pairs. "auto" uses all pairs unless the collection is large.
     max_iter : int
@@ -187,6 +178,12 @@ class MildML(_Learner):
     retrain : bool
         With ``shrinkage="auto"``, name the faces under a first metric, then learn again from those
         whose name is probable.
+
+    Attributes
+    ----------
+    labels_ : array of shape (n_faces,)
+        The label that retraining gave each row, or None; without it, only a face alone with one
+        name has a label. It is not saved with the model.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -226,10 +223,15 @@ class MildML(_Learner):
         self.retrain = retrain
 
     def _train(self, trainer: Trainer, X: Floats, rows: Indices) -> Fit:
-        ambiguous = trainer.bags.n_bags < max(len(rows), len(trainer.bags.names))
-        if self.retrain and ambiguous and isinstance(trainer, GuardedTrainer):
-            return trainer.fit(trainer.name_confidently())
-        return trainer.fit()
+        bags = trainer.bags
+        alone = ((bags.sizes == 1) & (bags.name_counts == 1))[bags.bag_of_row]
+        if self.retrain and not alone.all() and isinstance(trainer, GuardedTrainer):
+            fit, numbers = trainer.retrain()
+        else:
+            first_name = bags.names[bags.name_start[bags.bag_of_row]]
+            fit, numbers = trainer.fit(), np.where(alone, first_name, -1)
+        self.labels_ = _labels_by_row(bags, numbers, rows, len(X))
+        return fit
 
 
 class MissingLabelLDML(_Learner):
@@ -246,9 +248,14 @@ class MissingLabelLDML(_Learner):
 
     def _train(self, trainer: Trainer, X: Floats, rows: Indices) -> Fit:
         fit, numbers, self.n_rounds_ = alternate(trainer, X, rows)
-        self.labels_ = np.full(len(X), None)
-        self.labels_[rows] = np.fromiter([*trainer.bags.labels, None], object)[numbers]
+        self.labels_ = _labels_by_row(trainer.bags, numbers, rows, len(X))
         return fit
+
+
+def _labels_by_row(bags: Bags, numbers: Indices, rows: Indices, n_rows: int) -> NDArray[Any]:
+    labels = np.full(n_rows, None)
+    labels[rows] = np.fromiter([*bags.labels, None], object)[numbers]
+    return labels
 
 
 def load_metric(file: File, *, kernel: Callable[..., Any] | None = None) -> MetricLearner:

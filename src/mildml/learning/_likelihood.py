@@ -43,9 +43,10 @@ class LikelihoodTrainer:
         scales = np.full(X.shape[1], np.linalg.norm(start) / len(start) ** 0.5)
         solve = SOLVERS[settings.solver]
         L, bias, losses = solve(objective, start, bias, scales, settings.max_iter, lambda _: None)
+        rank = settings.n_components or len(L)
+        spread = space.axes.T * np.sqrt(space.variances)
         if self.shrinkage:
-            covariance = (space.axes.T * space.variances) @ space.axes
-            start = start * np.sqrt(np.sum(L @ covariance * L) / np.sum(start @ covariance * start))
-            mixed = np.vstack([(1 - self.shrinkage) ** 0.5 * L, self.shrinkage**0.5 * start])
-            L = leading_part(mixed, covariance, len(L))
+            start *= np.linalg.norm(L @ spread) / np.linalg.norm(start @ spread)
+            L = np.vstack([(1 - self.shrinkage) ** 0.5 * L, self.shrinkage**0.5 * start])
+        L = leading_part(L, spread, rank)
         return Fit(L / space.unit, bias, self.shrinkage, losses)

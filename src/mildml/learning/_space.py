@@ -56,11 +56,12 @@ def find_space(X: Floats, rows: Indices, rank: int, rng: np.random.Generator) ->
     return Space(centre, axes.astype(np.float64), variances / median, size * float(median) ** 0.5)
 
 
-def leading_part(L: Floats, covariance: Floats, rank: int) -> Floats:
-    """The `rank` directions of the metric L along which the data spread most."""
+def leading_part(L: Floats, spread: Floats, rank: int) -> Floats:
+    """The `rank` directions of L along which data of covariance ``spread @ spread.T`` vary most."""
     if rank >= len(L):
         return L
-    _, vectors = eigh(L @ covariance @ L.T)
+    projected = L @ spread
+    _, vectors = eigh(projected @ projected.T)
     return np.asarray(vectors.T[::-1][:rank] @ L)
 
 
