@@ -90,15 +90,15 @@ def speed(read: Reader, captions: list[str]) -> str:
 
 
 def measure(read: Reader, wikipedia: list[dict], whole: bool) -> dict[str, str]:
-    examples = read_examples(EXAMPLES / "unseen.tsv")
-    scores = {f"unseen captions: {k}": v for k, v in score_examples(read, examples).items()}
+    examples = read_examples(EXAMPLES / "latest.tsv")
+    scores = {f"latest batch: {k}": v for k, v in score_examples(read, examples).items()}
     # The rules were developed on the even lines.
     held_out = wikipedia[1::2]
     scores["Wikipedia recall: sample of the held-out half"] = recall(read, held_out[:MODEL_SAMPLE])
-    timed = [row["caption"] for row in wikipedia[:: 2 if whole else 10]]
+    timed = [row["caption"] for row in wikipedia[:: 2 if whole else 30]]
     scores["captions a second: Wikipedia"] = speed(read, timed)
     wire = [e.caption for e in read_examples(EXAMPLES / "examples.tsv") if e.kind == "wire"]
-    scores["captions a second: wire"] = speed(read, wire)
+    scores["captions a second: wire"] = speed(read, wire * 10 if whole else wire[:32])
     if whole:
         scores["Wikipedia recall: development half"] = recall(read, wikipedia[::2])
         scores["Wikipedia recall: held-out half"] = recall(read, held_out)

@@ -55,6 +55,19 @@ def usual_case(token: Token, inside: bool) -> str:
     return text.title() if token.key in grammar.ABBREVIATIONS else text
 
 
+def recased(text: str, tokens: list[Token]) -> str:
+    """The text with the restored capitals, at the same length."""
+    characters = list(text)
+    for token in tokens:
+        if token.is_word:
+            spelling = usual_case(token, inside=False) if token.capital else token.text.lower()
+            if token.first:
+                spelling = spelling[0].upper() + spelling[1:]
+            if len(spelling) == len(token.text):
+                characters[token.start : token.end] = spelling
+    return "".join(characters)
+
+
 def _sentences(tokens: list[Token], words: list[int]) -> list[list[int]]:
     sentences: list[list[int]] = []
     for index in words:
@@ -118,14 +131,16 @@ def _reads_as_proper(tokens: list[Token], index: int, language: str) -> bool:
     if not word.common:
         if not _VOWEL.search(token.key) and token.key not in grammar.ABBREVIATIONS:
             return word.name
-        return token.capital or expected or word.name or word.region or word.town
+        if word.region and not token.capital:
+            return word.usual_surname or not expected  # "olivia paris" is a person and a place
+        return token.capital or expected or word.name or word.town
     if token.key in grammar.THINGS_BEFORE and after.is_word and not after.word.plain:
         return True
     if language == "de" and token.capital and not token.text.isupper():
         noble = before.key == "von" and tokens[index - 2].word.usual_given
         placed = after.key == POSITION_MARK or before.key == LIST_MARK
         return word.thing or expected or noble or placed
-    if word.thing and before.capital:
+    if word.thing and before.capital and after.key not in grammar.DETERMINERS[language]:
         # "Ann Lee and Tom Roe walk" has a plural verb where "Tom Roe Walk" has a street.
         return not any(t.key in grammar.AND[language] for t in tokens[max(index - 4, 0) : index])
     continues = _continues_name(before, token, after, language)

@@ -3,6 +3,7 @@
 import re
 
 from mildml.captions import grammar
+from mildml.captions.lexicon import look_up
 from mildml.captions.runs import Phrase
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
 
@@ -47,11 +48,15 @@ class Context:
         self.acts = content and verb and not after.word.title
         self.before_noun = content and not self.acts
         # "Red Sox pitcher" and "Morgan Stanley headquarters", but not "Jack building a fort".
-        participle = after.key.endswith("ing") and later.is_word and not later.word.function
+        takes_object = later.key in grammar.DETERMINERS["en"] or (
+            later.is_word and not later.word.function
+        )
+        participle = after.key.endswith("ing") and takes_object
+        compound = self.before_noun and later.word.thing and not later.capital
         self.modifies = (
             content
             and self.english
-            and (after.word.role or after.word.thing)
+            and (after.word.role or after.word.thing or compound)
             and not (plural or participle or after.key in grammar.EFFIGIES)
         )
         clause = self.acts and before.key in _CLAUSE_OPENERS
@@ -96,10 +101,10 @@ class Context:
 
     @property
     def located(self) -> bool:
-        """As in "near Lee" and "rue Victor Hugo"."""
+        """As in "near Lee", "rue Victor Hugo" and "the steamer Mary Powell"."""
         key = self.before.key
         street = key in grammar.THINGS_BEFORE and not self.english
-        return street or key in grammar.LOCATIVES[self.language]
+        return street or key in grammar.NAMED_THINGS or key in grammar.LOCATIVES[self.language]
 
     @property
     def article(self) -> bool:
@@ -111,6 +116,12 @@ class Context:
     def owns_name(self) -> bool:
         """As "Spain" does in "Spain's Marta Quintero"."""
         return self.owner and self.after.capital
+
+    @property
+    def before_thing(self) -> bool:
+        """As in "Calvin Klein billboard": a noun follows, for the word has a plural."""
+        noun = self.before_noun and look_up(f"{self.after.key}s", "en").inflected
+        return noun and self.before.key not in ("and", "&", ",")
 
     @property
     def product(self) -> bool:

@@ -20,6 +20,7 @@ _CUE = re.compile(
         | (?P<label>{"|".join(_LABELS.split())})\ ?[:/]
         | courtesy(?:\ of)? | copyright | photo\ credit | attributed\ to
         | (?<=\.\ )(?:presented\ by|purchased\ from|acquired\ from)
+        | (?<=\.\ )(?:photo|photographie|foto|fotografia)\ de
         | (?:gift|bequest|donation|collection|estate|property|papers)\ (?:of|from)
         | (?:foto|aufnahme|fotografiert|aufgenommen|gemalt|schenkung|geschenk|gestiftet)\ von
         | nachlass | sammlung | schenkung | fonds | cliche | coleccion
@@ -71,7 +72,9 @@ _PARTY = re.compile(
     r"[ (][DRI]-(?![LRDG]\b)[A-Z][A-Za-z.]{1,14}(?: [A-Z][a-z]{2,9})?(?:\)|(?=,)|$)"
 )
 _FILE_SUFFIX = re.compile(r"\.(?:jpe?g|png|tiff?|heic|webp|gif|bmp|dng|cr[23]|nef|arw)$", re.I)
-_COUNTER = re.compile(r"(?<![a-z])(?:img|dsc[nf]?|dcim|pxl|pict|scan|copy|edit)(?![a-z])", re.I)
+_COUNTER = re.compile(
+    r"^[A-Z]{3,4}_\d+$|(?i:(?<![a-z])(?:img|dsc[nf]?|dcim|pxl|pict|scan|copy|edit)(?![a-z]))", re.M
+)
 
 
 def blank_credits(text: str) -> str:

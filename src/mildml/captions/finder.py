@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from mildml.captions.casing import restore_capitals
+from mildml.captions.casing import recased, restore_capitals
 from mildml.captions.credits import blank_credits
 from mildml.captions.evidence import spot_people
 from mildml.captions.joining import Mention, complete_names, group_mentions, spell
@@ -42,7 +42,7 @@ def find_names_in(
     from mildml.captions.model import phrases_from, tag_people
 
     read = [_read(caption) for caption in captions]
-    tagged = tag_people([caption.text for caption in read], str(model))
+    tagged = tag_people([recased(caption.text, caption.tokens) for caption in read], str(model))
     return [
         _people(caption, phrases_from(caption.tokens, spans, caption.language))
         for caption, spans in zip(read, tagged, strict=True)

@@ -38,7 +38,8 @@ def _cues_for(phrase: Phrase, personal: bool, context: Context) -> float | None:
     all_plain = all(token.word.plain for token in phrase.core)
     if phrase.titled:
         # "At Queen Anne Park", "the King Edward locomotive"
-        venue = last.thing and (context.article or context.located)
+        odd = last.thing or (not personal and phrase.core[0].word.plain)
+        venue = odd and (context.article or context.located)
         if venue or (context.article and context.before_noun and context.english):
             return 0
         return SURE if personal else FAIR if all_plain else LIKELY
@@ -84,25 +85,34 @@ def _cues_against(phrase: Phrase, personal: bool, context: Context) -> float | N
 def _judge_personal_form(phrase: Phrase, context: Context) -> float:
     first, last = phrase.core[0].word, phrase.core[-1].word
     namesake = is_place_or_firm(" ".join(token.key for token in phrase.core))  # "Monte Carlo"
-    if (namesake and not context.acts) or (first.calendar and not last.usual_surname):
+    if (
+        (namesake and not context.acts)
+        or context.before_thing
+        or (first.calendar and not last.usual_surname)
+    ):
         return DOUBTFUL
     if first.common and last.common:
-        return FAIR if first.usual_given and last.usual_surname else DOUBTFUL
+        if not (first.usual_given and last.surname):
+            return DOUBTFUL
+        return LIKELY if first.proper and last.usual_surname else FAIR
     if last.name or phrase.core[0].initial:
         return SURE
-    return LIKELY if first.usual_given and not (last.common or _is_city(last)) else FAIR
+    given = first.usual_given or (not first.common and _is_prominent(context))
+    return LIKELY if given and not (last.common or _is_city(last)) else FAIR
 
 
 def _judge_dictionary_words(first: Word, last: Word, context: Context) -> float:
     if last.plain and not last.name and (last.frequent or last.inflected):
         # "Jack Straw speaks", but not "Victoria Sponge".
-        return DOUBTFUL if first.given and context.acts and not context.preposition else 0
+        introduced = context.opens and context.after.word.function and not last.inflected
+        told = context.acts or (introduced and first.usual_given and not first.region)
+        return DOUBTFUL if first.given and told and not context.preposition else 0
     if first.plain and not first.name and (_is_city(last) or last.common or context.preposition):
         return 0
     if _is_adjective(first, last, context):
         return 0
     if first.given and not (first.plain and last.common):
-        return DOUBTFUL if last.plain else FAIR
+        return DOUBTFUL if last.plain else LIKELY if last.usual_surname else FAIR
     if last.surname and not last.common and context.acts:
         return DOUBTFUL  # "Buzz Hargrove speaks"
     named = (first.given and last.usual_surname) or (
@@ -122,10 +132,17 @@ def _judge_proper_words(first: Word, last: Word, context: Context) -> float:
     if last.region or first.region:
         return DOUBTFUL if prominent and last.name else 0
     if first.name or last.name:
-        return LIKELY if prominent and first.surname else FAIR if prominent else DOUBTFUL
+        return (
+            LIKELY
+            if prominent and (first.surname or last.surname)
+            else FAIR
+            if prominent
+            else DOUBTFUL
+        )
     if context.before.key in ("from", "to", ",", "of") and not (context.depicted or context.acts):
         return 0
-    return FAIR if prominent and context.acts else DOUBTFUL
+    unlisted = first.unknown and last.unknown and context.after.word.function
+    return FAIR if prominent and (context.acts or unlisted) else DOUBTFUL
 
 
 def _is_adjective(first: Word, last: Word, context: Context) -> bool:

@@ -27,7 +27,7 @@ LOCATIVES = _by_language(
 )
 # What follows these may as well be a person.
 PREPOSITIONS = _by_language(
-    en="of to from for by against as before after about since until like than versus vs v without",
+    en="of to from for by against as before after about since until like than versus vs without",
     de="von zu für gegen als vor seit durch bis ohne",
     fr="de d' pour par contre comme avant après depuis devant sans",
     es="de a para por contra como ante tras antes después frente sin",
@@ -65,7 +65,7 @@ LANGUAGES_OF = {
 
 PARTICLES = _set(
     """van von vom zu zur der den de d' del della dei degli di da do dos das du des la le las los
-    ten ter te op 't af av bin binti bint ibn ben al el ul abu y"""
+    ten ter te op 't af av ap bin binti bint ibn ben al el ul abu y"""
 )
 UNNAMED = _set(
     """unidentified unknown unnamed unk unbekannt unbekannte unbekannter inconnu inconnue inconnus
@@ -77,7 +77,7 @@ SAINTS = _set("st ste saint sainte san santa santo são sankt")
 SHORT_TITLES = _set(
     """mr mrs ms mx messrs dr drs prof rev revd fr hon rt sen sens rep reps gov pres amb atty supt
     gen lt lieut col maj capt cpt cmdr cdr adm brig sgt ssgt cpl pvt pfc spc ens det insp msgr
-    cllr ald sec asst mme mlle mgr pr sra srta dra dña lic ing dipl med hr frl"""
+    tech bro cllr ald sec asst mme mlle mgr pr sra srta dra dña lic ing dipl med hr frl"""
 )
 # Words that a full stop does not end a sentence after.
 ABBREVIATIONS = SHORT_TITLES | _set(
@@ -92,10 +92,10 @@ TITLES = SHORT_TITLES | _set(
     premier chancellor minister secretary senator representative congressman congresswoman governor
     mayor councilman councilwoman councillor councilor alderman ambassador envoy commissioner
     speaker chairman chairwoman chair chief executive leader spokesman spokeswoman judge justice
-    attorney sheriff constable general admiral colonel major captain commander lieutenant sergeant
-    corporal private marshal airman seaman ensign cadet class pope cardinal archbishop bishop
-    reverend canon deacon pastor rabbi imam ayatollah professor principal doctor coach ceo cfo coo
-    founder"""
+    attorney sheriff constable general admiral commodore brigadier colonel major captain commander
+    lieutenant sergeant corporal private marshal airman seaman ensign cadet class pope cardinal
+    archbishop bishop reverend canon deacon pastor rabbi imam ayatollah professor principal doctor
+    coach ceo cfo coo founder"""
 )
 FOREIGN_TITLES = _set(
     """herr herrn frau fräulein graf gräfin freiherr könig königin prinz prinzessin kaiser papst
@@ -105,20 +105,21 @@ FOREIGN_TITLES = _set(
 )
 RELATIVES = _set(
     """mum mom mummy mommy mama mother dad daddy papa father grandma grandpa granny gran grandad
-    granddad nana nanny grandmother grandfather aunt auntie aunty uncle cousin brother sister son
-    daughter wife husband niece nephew grandson granddaughter baby friend fiancé fiancée girlfriend
-    boyfriend bride groom oma opa mutti vati mutter vater tante onkel cousine bruder schwester sohn
-    tochter ehefrau ehemann enkel enkelin maman mamie papi papy oncle tonton père mère grand-père
-    grand-mère frère sœur fils fille épouse époux mamá papá abuelo abuela tío tía primo prima
-    hermano hermana hijo hija esposo esposa padre madre"""
+    granddad nana nanny nan grampa gramps pop stepmother stepfather partner roommate neighbour
+    neighbor grandmother grandfather aunt auntie aunty uncle cousin brother sister son daughter wife
+    husband niece nephew grandson granddaughter baby friend fiancé fiancée girlfriend boyfriend
+    bride groom oma opa uroma uropa mutti vati mutter vater tante onkel cousine bruder schwester
+    sohn tochter ehefrau ehemann enkel enkelin maman tata mamie mémé pépé papi papy oncle tonton
+    père mère grand-père grand-mère frère sœur fils fille épouse époux mamá papá abuelo abuela tío
+    tía primo prima hermano hermana hijo hija esposo esposa padre madre"""
 )
 
 # Nouns that turn a person's name into the name of a thing, beside the tables' kinds of street.
 THINGS_BEFORE = _set(
     """lake mount mt fort ft camp port cape loch isle hotel café villa casa uss hms ss rms hurricane
-    storm typhoon team fc rue avenue boulevard place quai pont lac mont gare musée lycée collège
-    école stade salle parc château théâtre hôpital aéroport centre prix université église calle
-    avenida paseo plaza parque puerto puente lago río museo teatro estadio colegio instituto
+    storm typhoon cyclone team fc rue avenue boulevard place quai pont lac mont gare musée lycée
+    collège école stade salle parc château théâtre hôpital aéroport centre prix université église
+    calle avenida paseo plaza parque puerto puente lago río museo teatro estadio colegio instituto
     aeropuerto universidad fundación premio iglesia piazza palazzo schloss burg"""
 )
 THINGS_AFTER = _set(
@@ -129,6 +130,11 @@ THINGS_AFTER = _set(
     shop headquarters office offices bank company corp corporation inc ltd co group foundation trust
     fund society association club band orchestra award awards prize cup trophy festival show day
     collection papers archive archives studio studios family st ave rd blvd"""
+)
+# Things that are called by a person's name: "the steamer Mary Powell", "the film Annie Hall".
+NAMED_THINGS = _set(
+    """ship steamer steamship liner frigate schooner yacht locomotive film movie novel opera album
+    song"""
 )
 # A name after these and "of" is the subject of a work, who may have no face in the photo.
 EFFIGIES = _set(

@@ -43,7 +43,7 @@ def complete_names(tokens: list[Token], phrases: list[Phrase], language: str) ->
         link = link_between(tokens, left, right, language)
         if link == "and":
             sharing = _family_name(right)
-        if link in ("and", ",") and sharing and _lacks_surname(left):
+        if link in ("and", ",") and sharing and _lacks_surname(tokens, left):
             completed[n] = replace(
                 left, words=[*left.words, *sharing], certainty=min(right.certainty, LIKELY)
             )
@@ -155,11 +155,13 @@ def _family_name(phrase: Phrase) -> list[Token] | None:
     return surname
 
 
-def _lacks_surname(phrase: Phrase) -> bool:
+def _lacks_surname(tokens: list[Token], phrase: Phrase) -> bool:
     if len(phrase.words) != 1 or phrase.words[0].owner or not phrase.certainty:
         return False
     word = phrase.words[0].word
-    return word.given and not word.usual_surname and not phrase.titled
+    # "Sisters Ada and Cora Roe" share a surname; "Aunt Ada and Cora Roe" need not.
+    own_title = phrase.titled and not tokens[phrase.first - 1].word.inflected
+    return word.given and not word.usual_surname and not own_title
 
 
 def _is_only_referred_to(tokens: list[Token], phrase: Phrase) -> bool:

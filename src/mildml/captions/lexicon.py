@@ -121,6 +121,8 @@ def is_place_or_firm(phrase: str) -> bool:
 
 def _is_agent(key: str) -> bool:
     """A noun such as "winner" or "winners"; "covers" is a verb, for there is "covered"."""
+    if key in grammar.NAMED_THINGS:
+        return False
     stem = key.removesuffix("s")
     if stem != key and _AGENT.fullmatch(stem):
         return not any(listed(stem + ending, "common", "en") for ending in ("ed", "red"))

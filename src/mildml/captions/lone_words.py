@@ -26,7 +26,9 @@ def judge_lone_word(phrase: Phrase, context: Context) -> float:
         return LIKELY if word.name else 0 if word.plain else DOUBTFUL
     if _is_something_else(word, context):
         return 0
-    if context.described and not (word.region or word.plain or word.nationality):
+    if context.described and not (
+        word.region or word.nationality or (word.plain and not word.given)
+    ):
         return LIKELY if word.usual_given else FAIR if word.name else FAINT
     if len(phrase.words) > 1:
         # "De Bruyne", "Pedro II"
@@ -74,6 +76,8 @@ def _judge_bare_word(token: Token, context: Context) -> float:
 
 
 def _judge_given_name(word: Word, context: Context) -> float:
+    if word.common and context.after.key in ("over", "across", "above"):
+        return 0  # "Dawn over the bay"
     if context.subject or context.company:
         return DOUBTFUL if word.common or word.town or not word.usual_given else FAIR
     if context.depicted or (context.owner and not word.plain):

@@ -263,7 +263,7 @@ def _count_unnamed(item: list[Token]) -> int | None:
     # "Mr. and Mrs. Tom Roe" leaves open which of the two the name belongs to.
     if words in ("mr", "mrs", "dr", "rev", "herr", "frau", "m.", "sr"):
         return None
-    if not all(token.capital and not (token.word.title or token.word.thing) for token in item):
+    if not all(t.text[0].isupper() and not (t.word.title or t.word.thing) for t in item):
         return 0
     # A name that was not recognised would shift everybody after it.
     readings = [token.word for token in item]
