@@ -11,7 +11,7 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 
 def counted(items: Iterable[Item], total: int, doing: str, shown: bool) -> Iterable[Item]:
     """The items, with a bar and the time remaining."""
-    if not shown:
+    if not (shown and total):
         return items
     from tqdm import tqdm
 
