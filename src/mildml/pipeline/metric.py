@@ -1,40 +1,37 @@
 """Learning the project's metric from its captions and answers."""
 
-from collections import Counter
-from collections.abc import Hashable
-
 import numpy as np
 
 from mildml.naming.collection import Collection
 from mildml.store.vectors import Floats
 
 RANK = 128
+# So few cannot show that a metric helps, and loading the learners would double a small run.
+_TOO_FEW_FACES = 128
 _LEAST_WEIGHT = 0.5
 
 
 def learn_metric(collection: Collection) -> Floats | None:
     """MildML's components, or None to go on with the vectors as they are."""
-    names, bags = face_bags(collection)
-    bags_with = Counter(
-        name for listed in dict(zip(bags, names, strict=True)).values() for name in listed
-    )
-    if max(bags_with.values(), default=0) > 1:
-        from mildml.learning import MildML
-
-        try:
-            metric = MildML(random_state=0).fit(collection.vectors, names, groups=bags)
-            return np.asarray(metric.components_, dtype=np.float32)
-        except ValueError as error:
-            if "negative pair" not in str(error):
-                raise
-    if min(collection.vectors.shape) <= RANK:
+    faces, dimensions = collection.vectors.shape
+    if faces <= _TOO_FEW_FACES:
         return None
     from sklearn.decomposition import PCA
 
-    return np.asarray(PCA(RANK, random_state=0).fit(collection.vectors).components_)
+    from mildml.learning import MildML
+
+    names, bags = face_bags(collection)
+    rank = RANK if dimensions > RANK else None
+    try:
+        metric = MildML(n_components=rank).fit(collection.vectors, names, groups=bags)
+    except ValueError:  # No two photos share a name, or all do.
+        if rank is None:
+            return None
+        metric = PCA(rank, random_state=0).fit(collection.vectors)
+    return np.asarray(metric.components_, dtype=np.float32)
 
 
-def face_bags(collection: Collection) -> tuple[list[list[str]], list[Hashable]]:
+def face_bags(collection: Collection) -> tuple[list[list[str]], list[int]]:
     """Each face's candidate names and bag. A face whose person is settled is a bag of its own."""
     listed = [
         [
