@@ -56,7 +56,7 @@ def true_answer(project, face, name):
 
 
 def simulate(project, truth, answers, seed=None):
-    """The tally at the start and after each answer: in the queue's order, or with a seed at random."""
+    """The tally at the start and after each answer. With a seed, the order is random."""
     review, random = Review(project), np.random.default_rng(seed)
     unannotated = {face.face_id for face in results(project)} - truth.keys()
     tallies = [tally(project, truth)]

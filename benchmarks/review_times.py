@@ -9,7 +9,7 @@ from collections import defaultdict
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
-REPEATS, ANSWERS = 5, 30
+REPEATS, ANSWERS = 5, 20
 
 
 class Visitor:
@@ -48,6 +48,7 @@ class Visitor:
             f"Saving {label}", "answer", {"action": "confirm", "faces": said, "person": person}
         )
         question = self.ask("The next question", "question", {})["question"]
+        self.ask("Completing a name meanwhile", "names", q=person[:2])
         while self.ask(None, "state", wait=1)["spreading"]:
             pass
         self.seconds[f"Until {label} has spread"].append(time.perf_counter() - start)

@@ -5,12 +5,11 @@ import pytest
 
 from benchmarks.synthetic import HEIGHT, WIDTH, add_faces
 from mildml.errors import MildMLError
-from mildml.naming.collection import name_collection
+from mildml.pipeline import naming
 from mildml.pipeline.answers import Answer
 from mildml.pipeline.naming import name_everything
 from mildml.pipeline.neighbourhood import name_around
 from mildml.pipeline.reviewing import Review
-from mildml.store.collection import load_snapshot, save_naming
 from mildml.store.photos import (
     Caption,
     Content,
@@ -19,9 +18,9 @@ from mildml.store.photos import (
     save_content,
     stale_photos,
 )
+from mildml.store.project import Project
 from mildml.store.review_answers import count_checks
 from mildml.store.review_nearby import groups_of
-from mildml.store.vectors import load_points
 from tests.review.scene import (
     HUSBAND,
     PHOTOS,
@@ -109,6 +108,15 @@ def test_a_split_keeps_the_two_apart_through_a_whole_naming(review, project):
     assert {person for person, _ in outcome(project, others)} == {STAR}
 
 
+def test_a_split_takes_a_wrongly_merged_spelling_along(project):
+    names = ["Maria Rossetti"] * 6 + ["Marta Rossetti"] * 4
+    faces = add_photos(project, [(["twin"], [name]) for name in names])
+    name_everything(project)
+    assert {person for person, _ in outcome(project, faces)} == {names[0]}
+    give(Review(project), project, "confirm", faces[-1:], names[-1], apart_from=names[0])
+    assert [person for person, _ in outcome(project, faces)] == names
+
+
 def test_a_stale_tab_neither_replaces_nor_undoes_a_later_answer(review, project):
     first, second = faces_of(STRANGER)[:2]
     number = give(review, project, "confirm", [first], "Ida Rowe")
@@ -122,13 +130,23 @@ def test_a_stale_tab_neither_replaces_nor_undoes_a_later_answer(review, project)
     assert outcome(project, [first]) == [("Eve Marsh", "confirmed")]
 
 
-def test_a_whole_naming_that_began_earlier_keeps_the_answer(review, project):
-    snapshot = load_snapshot(project)
-    snapshot.collection.vectors = load_points(project, snapshot.face_ids)
-    face = faces_of(STAR)[0]
-    give(review, project, "confirm", [face], "Ida Rowe")
-    save_naming(project, snapshot, name_collection(snapshot.collection))
-    assert outcome(project, [face]) == [("Ida Rowe", "confirmed")]
+def test_a_whole_naming_that_began_earlier_keeps_an_answer_and_what_it_settled(
+    review, project, monkeypatch
+):
+    face, learn = faces_of(WIFE)[0], naming.learn_metric
+
+    def answer_then_learn(*arguments, **options):
+        with Project(project.folder) as beside:
+            give(review, beside, "confirm", [face], WIFE)
+        return learn(*arguments, **options)
+
+    monkeypatch.setattr(naming, "learn_metric", answer_then_learn)
+    add_photos(project, [([STAR], [STAR])])
+    name_everything(project)
+    assert outcome(project, [face]) == [(WIFE, "confirmed")]
+    review.spread(project)
+    settle(review, project)
+    assert set(outcome(project, faces_of(HUSBAND))) == {(HUSBAND, "named")}
 
 
 def test_an_answer_that_never_spread_does_so_at_the_next_start(review, project):
@@ -143,7 +161,7 @@ def test_a_forgotten_name_does_not_come_back(review, project):
     give(review, project, "confirm", [face], STAR)
     number, _ = review.answer(project, Answer("confirm", {face: f"person:{STAR}"}, "Ida Rowe"))
     review.forget(project, STAR)
-    with pytest.raises(MildMLError, match="no longer be undone"):
+    with pytest.raises(MildMLError, match="cannot be undone"):
         review.undo(project, number)
     with pytest.raises(MildMLError, match="forgotten"):
         give(review, project, "confirm", faces_of(STRANGER), STAR)

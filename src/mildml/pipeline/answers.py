@@ -39,6 +39,7 @@ class Receipt:
     standing: dict[int, stored.Standing]
     listed: list[stored.ListedPerson]
     checked: list[int]
+    forgotten: int  # how many spellings the project had forgotten by then
     saved: int
     refused: int  # faces that keep what another tab said
     displaced: int  # faces that lost their confirmation to another face of their photo
@@ -81,18 +82,22 @@ def save_answer(project: Project, answer: Answer) -> Receipt:
         for id in checked:
             is_right = decisions[id].person == stored.present_name(project, answer.checking or "")
             stored.record_check(project, id, is_right)
-        after = load_decisions(project, before)
+        after, forgotten = load_decisions(project, before), stored.count_forgotten(project)
     refused = len(answer.faces) - len(decisions)
     displaced = sum(
         decision.person != after[id].person for id, decision in (before | decisions).items()
     )
-    return Receipt(before, after, standing, listed, checked, len(decisions), refused, displaced)
+    return Receipt(
+        before, after, standing, listed, checked, forgotten, len(decisions), refused, displaced
+    )
 
 
 def undo_answer(project: Project, receipt: Receipt) -> None:
     with project.transaction():
         if load_decisions(project, receipt.after) != receipt.after:
             raise MildMLError("That answer cannot be undone: its faces have changed since.")
+        if stored.count_forgotten(project) != receipt.forgotten:
+            raise MildMLError("That answer cannot be undone: it might name someone now forgotten.")
         save_decisions(project, receipt.before)
         stored.restore_listed_people(project, receipt.listed)
         stored.erase_checks(project, receipt.checked)

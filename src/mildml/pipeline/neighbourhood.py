@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from mildml.naming.collection import Naming, name_collection
 from mildml.naming.people_known import KnownPeople, without_number
 from mildml.pipeline.indexes import Indexes, current_indexes
-from mildml.pipeline.naming import name_everything, place_new_faces
+from mildml.pipeline.naming import place_new_faces
 from mildml.store import review_nearby as nearby
 from mildml.store.collection import Snapshot, known_people, load_snapshot, save_naming
 from mildml.store.exports import SETTLED
@@ -56,8 +56,7 @@ def name_around(
     place_new_faces(project, given)
     indexes = current_indexes(project, indexes)
     if indexes is None:
-        name_everything(project)
-        return Renaming(set(given), set(given))
+        return done  # The photos stay stale, for the whole naming that the project awaits.
     alike = indexes.faces.photos_like(nearby.involved_in(project, given).faces, _NEAREST)
     for start in range(0, len(given), _GIVEN_AT_ONCE):
         part = given[start : start + _GIVEN_AT_ONCE]

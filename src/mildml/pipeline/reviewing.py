@@ -20,7 +20,7 @@ from mildml.store.review_answers import awaits_review, is_known, present_name
 
 _UNDO_DEPTH = 1_000
 # A merge can change thousands of photos. In pieces, it does not hold up the answers after it.
-_PHOTOS_PER_PIECE = 50
+_PHOTOS_PER_PIECE = 120
 # More than this is left by an interrupted `mildml name`, which is better at finishing it.
 _MOST_LEFT_OVER = 5_000
 _SECONDS_BETWEEN_LOOKS = 1.0
@@ -47,6 +47,7 @@ class Review:
         self._numbers = count(1)
         self._stopped = False
         self._indexes: Indexes | None = None
+        self._naming: tuple[object, object]
         self._catch_up(project)
 
     def answer(self, project: Project, answer: Answer) -> tuple[int, Receipt]:
@@ -70,8 +71,9 @@ class Review:
         with project.transaction():
             undo_answer(project, receipt)
             mark_stale(project, reached)
-        self._receipts.pop(number, None)
-        self._expect(Change(reached, receipt.people, receipt.groups))
+        with self._turn:
+            self._receipts.pop(number, None)
+            self._expect(Change(reached, receipt.people, receipt.groups))
 
     def draw(self, project: Project, photo_id: int, box: Box) -> int:
         face_id = draw_face(project, photo_id, box)
@@ -96,7 +98,6 @@ class Review:
 
     def forget(self, project: Project, person: str) -> int:
         _require(project, person)
-        self._receipts.clear()  # Undoing one could bring the name back.
         return forget_person(project, person)
 
     def next_question(self, project: Project, skipped: Collection[int] = ()) -> int | None:
@@ -177,10 +178,17 @@ class Review:
     def _catch_up(self, project: Project) -> None:
         """Start from what is stored: by an earlier review, or by a command beside this one."""
         self._naming = _last_naming(project)
-        self._indexes = current_indexes(project, self._indexes)
+        last, self._indexes = self._indexes, current_indexes(project, self._indexes)
         self.questions = Questions(project, self._indexes.faces if self._indexes else None)
-        if not self._pending and len(stale := stale_photos(project)) <= _MOST_LEFT_OVER:
-            self._expect(Change(stale))
+        stale, unheeded = set(stale_photos(project)), project.setting("changes", 0)
+        with self._turn:
+            if self._indexes is not last and unheeded:
+                # A whole naming began before the last answers, and replaced what they had settled.
+                for number, receipt in list(self._receipts.items())[-unheeded:]:
+                    self._expect(Change(receipt.photos, receipt.people, receipt.groups, number))
+            stale.difference_update(*(change.photos for change in self._pending))
+            if len(stale) <= _MOST_LEFT_OVER:
+                self._expect(Change(sorted(stale)))
 
 
 def _last_naming(project: Project) -> tuple[object, object]:

@@ -99,14 +99,17 @@ def names() -> Json:
 def person() -> Json:
     project = asked.project()
     name = present_name(project, asked.text("name"))
-    faces = review_faces.faces_of_person(project, name)
+    card = review_people.card(project, name)
+    faces = review_faces.faces_of_person(
+        project, name, _page(_FACES_PER_PAGE).start, _FACES_PER_PAGE
+    )
     return {
-        "person": review_people.card(project, name)._asdict(),
+        "person": card._asdict(),
         "spellings": review_people.other_spellings(project, name),
         "merges": shapes.proposals(project, _MERGES_SHOWN, name)["merges"],
-        "total": len(faces),
+        "total": card.faces,
         "size": _FACES_PER_PAGE,
-        "faces": shapes.faces(project, faces[_page(_FACES_PER_PAGE)]),
+        "faces": shapes.faces(project, faces),
     }
 
 

@@ -1,7 +1,9 @@
 """Serving the page on loopback, with one thread beside it that spreads the answers."""
 
 import errno
+import gc
 import logging
+import sys
 from pathlib import Path
 from threading import Thread
 from typing import Self
@@ -15,6 +17,7 @@ from mildml.review.guard import MAX_REQUEST_BYTES, Keys
 from mildml.store.project import Project
 
 _HOST = "127.0.0.1"
+_SECONDS_PER_TURN = 5e-5
 _SECONDS_TO_FINISH = 3  # what has not spread by then does so at the next start
 _THREADS = 12  # a browser keeps six connections, and some of them wait for answers to spread
 
@@ -62,6 +65,9 @@ class ReviewServer:
         self._spreader.join(_SECONDS_TO_FINISH)
 
     def serve(self) -> None:
+        # A request gets the interpreter's lock back from the spreading thread once for each row.
+        sys.setswitchinterval(_SECONDS_PER_TURN)
+        gc.freeze()  # or each full collection would stall a page to look through the indexes
         self._server.run()
 
     def _spread(self, folder: Path) -> None:

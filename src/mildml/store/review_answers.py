@@ -6,11 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mildml.store.project import Project, among
+from mildml.store.review_rows import PRESENT, SURE
 
-# Conditions on a face. One that the user called no face is visible in its photo, but not present.
-VISIBLE = "NOT lost AND verdict IS NOT 'forgotten'"
-PRESENT = "active AND photo_id NOT IN (SELECT id FROM photo WHERE missing)"
-SURE = "status IN ('confirmed', 'imported', 'named')"
 _OPEN = (
     f"{PRESENT} AND verdict IS NULL AND status IN ('suggested', 'unknown') AND candidates != '[]'"
 )
@@ -57,6 +54,10 @@ def is_known(project: Project, person: str, *, pictured: bool = False) -> bool:
     return bool(row[0])
 
 
+def count_forgotten(project: Project) -> int:
+    return int(project.db.execute("SELECT count(*) FROM forgotten").fetchone()[0])
+
+
 def listed_people(project: Project, photo_ids: Iterable[int]) -> list[ListedPerson]:
     rows = project.db.execute(
         f"SELECT person, photo_id, rank, name FROM mention WHERE {among('photo_id', photo_ids)}"
@@ -72,7 +73,8 @@ def restore_listed_people(project: Project, listed: Sequence[ListedPerson]) -> N
 
 def doubts_in(project: Project, photo_ids: Iterable[int] | None) -> dict[int, Doubt]:
     rows = project.db.execute(
-        f"SELECT id, photo_id, candidates FROM face WHERE {_OPEN} AND {among('photo_id', photo_ids)}"
+        f"SELECT id, photo_id, candidates FROM face WHERE {_OPEN}"
+        f" AND {among('photo_id', photo_ids)}"
     ).fetchall()
     listed = defaultdict(set)
     for person, photo_id, _, _ in listed_people(project, {row[1] for row in rows}):

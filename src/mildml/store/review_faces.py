@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mildml.geometry import Box
 from mildml.store.project import Project, among
-from mildml.store.review_answers import PRESENT, SURE, VISIBLE
+from mildml.store.review_rows import PRESENT, SURE, VISIBLE, at_once
 
 
 class ShownFace(NamedTuple):
@@ -61,31 +61,31 @@ def names_in_photo(project: Project, photo_id: int) -> list[ShownName]:
     return [ShownName(name, person, json.loads(spans)) for name, person, spans in rows]
 
 
-def faces_of_person(project: Project, person: str) -> list[int]:
-    """Least certain first."""
+def faces_of_person(project: Project, person: str, start: int, count: int) -> list[int]:
+    """Least certain first. The statuses in reverse alphabetical order are that too."""
     rows = project.db.execute(
-        f"SELECT id FROM face WHERE person = ? AND {PRESENT} ORDER BY status DESC, confidence, id",
-        (person,),
+        f"SELECT id FROM face WHERE person = ? AND {PRESENT}"
+        " ORDER BY status DESC, confidence, id LIMIT ? OFFSET ?",
+        (person, count, start),
     )
     return [id for (id,) in rows]
 
 
 def unknown_groups(project: Project) -> list[int]:
     """Largest first. A group is left out once the user has called all its faces nobody."""
-    rows = project.db.execute(
-        "SELECT unknown_group FROM face INDEXED BY face_group WHERE unknown_group IS NOT NULL"
-        f" AND {PRESENT} GROUP BY unknown_group HAVING count(*) > 1 AND count(verdict) < count(*)"
-        " ORDER BY count(*) DESC, unknown_group"
+    groups = at_once(
+        project,
+        "SELECT json_array(-count(*), unknown_group) AS value FROM face INDEXED BY face_group"
+        f" WHERE unknown_group IS NOT NULL AND {PRESENT} GROUP BY unknown_group"
+        " HAVING count(*) > 1 AND count(verdict) < count(*)",
     )
-    return [group for (group,) in rows]
+    return [group for _, group in sorted(groups)]
 
 
 def faces_in_group(project: Project, group: int) -> list[int]:
-    rows = project.db.execute(
-        f"SELECT id FROM face WHERE unknown_group = ? AND {PRESENT} ORDER BY score DESC, id",
-        (group,),
-    )
-    return [id for (id,) in rows]
+    """The clearest first."""
+    query = "SELECT json_array(-score, id) AS value FROM face WHERE unknown_group = ?"
+    return [id for _, id in sorted(at_once(project, f"{query} AND {PRESENT}", group))]
 
 
 def photos_page(project: Project, text: str, start: int, count: int) -> tuple[int, list[PhotoLine]]:

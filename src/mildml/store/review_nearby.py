@@ -76,7 +76,8 @@ def photos_showing(project: Project, person: str, limit: int) -> list[int]:
     """A sample of the photos in which a face has this person, the surer statuses first."""
     return _ids(
         project,
-        f"SELECT photo_id FROM face WHERE person = ? AND active ORDER BY status, {_SHUFFLED} LIMIT ?",
+        f"SELECT photo_id FROM face WHERE person = ? AND active"
+        f" ORDER BY status, {_SHUFFLED} LIMIT ?",
         (person, limit),
     )
 
@@ -136,7 +137,8 @@ def points_after(
 
 def groups_of(project: Project, face_ids: Iterable[int]) -> dict[int, int]:
     rows = project.db.execute(
-        f"SELECT id, unknown_group FROM face WHERE unknown_group NOT NULL AND {among('id', face_ids)}"
+        "SELECT id, unknown_group FROM face WHERE unknown_group IS NOT NULL"
+        f" AND {among('id', face_ids)}"
     )
     return dict(rows.fetchall())
 

@@ -1,17 +1,27 @@
 """People as the review page lists them."""
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mildml.store.people import name_words
 from mildml.store.project import Project
-from mildml.store.review_answers import PRESENT
+from mildml.store.review_rows import PRESENT, at_once
 
-PEOPLE_ORDERS = {
-    "faces": "faces DESC, person",
-    "suggested": "suggested DESC, faces DESC, person",
-    "name": "searchable(person), person",
+
+@lru_cache(maxsize=1 << 18)
+def _searchable(name: str) -> str:
+    return " ".join(name_words(name)) or name
+
+
+Row = list[Any]  # a name, the number of its faces, and of those the suggested
+
+PEOPLE_ORDERS: dict[str, Callable[[Row], Any]] = {
+    "faces": lambda row: -row[1],
+    "suggested": lambda row: (-row[2], -row[1]),
+    "name": lambda row: _searchable(row[0]),
 }
+_MOST_WORDS = 8
 
 
 class Card(NamedTuple):
@@ -27,42 +37,40 @@ class Proposal(NamedTuple):
     probability: float
 
 
-@lru_cache(maxsize=1 << 18)
-def _searchable(name: str) -> str:
-    return " ".join(name_words(name)) or name
-
-
-def _matching(project: Project, text: str) -> tuple[str, list[str]]:
-    """An SQL condition on `person` and its parameters: it holds every word of the text."""
-    project.db.create_function("searchable", 1, _searchable, deterministic=True)
-    words = _searchable(text).split()[:8]
-    return " AND ".join(["1", *["instr(searchable(person), ?)"] * len(words)]), words
+def _matching(text: str, rows: list[Row]) -> list[Row]:
+    """The rows whose name holds every word of the text."""
+    for word in _searchable(text).split()[:_MOST_WORDS]:
+        rows = [row for row in rows if word in _searchable(row[0])]
+    return rows
 
 
 def people_page(
     project: Project, text: str, order: str, start: int, count: int
 ) -> tuple[int, list[Card]]:
     """How many pictured people match the text, and some of them."""
-    matches, words = _matching(project, text)
-    rows = project.db.execute(
-        "SELECT person, count(*) AS faces, sum(status = 'suggested') AS suggested FROM face"
-        f" WHERE person IS NOT NULL AND {PRESENT} GROUP BY person HAVING faces AND {matches}"
-        f" ORDER BY {PEOPLE_ORDERS[order]}",
-        words,
-    ).fetchall()
-    return len(rows), [Card(*row, _cover(project, row[0])) for row in rows[start : start + count]]
+    everyone = at_once(
+        project,
+        "SELECT json_array(person, count(*), sum(status = 'suggested')) AS value FROM face"
+        f" WHERE person IS NOT NULL AND {PRESENT} GROUP BY person",
+    )
+    rows = sorted(_matching(text, everyone), key=PEOPLE_ORDERS[order])
+    shown = rows[start : start + count]
+    return len(rows), [Card._make([*row, _cover(project, row[0])]) for row in shown]
 
 
 def complete_name(project: Project, text: str, count: int) -> list[Card]:
-    """People who match the text, pictured or not: the one with that very name, then by faces."""
-    matches, words = _matching(project, text)
-    rows = project.db.execute(
-        "SELECT person FROM (SELECT person, count(*) AS faces FROM face WHERE person IS NOT NULL"
-        "  GROUP BY person UNION ALL SELECT DISTINCT person, 0 FROM mention WHERE person IS NOT NULL"
-        "  UNION ALL SELECT name, 0 FROM roster WHERE name NOT IN (SELECT alias FROM alias))"
-        f" WHERE {matches} ORDER BY searchable(person) != ?, faces DESC, person LIMIT ?",
-        (*words, _searchable(text), 3 * count),
-    )
+    """People who match the text: the one with that very name, the pictured by faces, the rest."""
+    pictured = "SELECT json_array(person, count(*)) AS value FROM face WHERE person IS NOT NULL"
+    rows = _matching(text, at_once(project, f"{pictured} GROUP BY person"))
+    if len(rows) < count:
+        others = (
+            "SELECT json_array(person, 0) AS value FROM mention WHERE person IS NOT NULL"
+            " GROUP BY person UNION ALL SELECT json_array(name, 0) FROM roster"
+            " WHERE name NOT IN (SELECT alias FROM alias)"
+        )
+        rows += _matching(text, at_once(project, others))
+    typed = _searchable(text)
+    rows.sort(key=lambda row: (row[0] != text, _searchable(row[0]) != typed, -row[1]))
     return [card(project, name) for name in list(dict.fromkeys(row[0] for row in rows))[:count]]
 
 
@@ -101,7 +109,8 @@ def other_spellings(project: Project, person: str) -> list[str]:
 def open_proposals(project: Project, person: str | None = None) -> list[Proposal]:
     """Doubtful merges of pictured people that the user has not declined, likeliest first."""
     rows = project.db.execute(
-        "SELECT first, second, probability FROM proposal WHERE (?1 IS NULL OR ?1 IN (first, second))"
+        "SELECT first, second, probability FROM proposal"
+        " WHERE (?1 IS NULL OR ?1 IN (first, second))"
         f" AND EXISTS (SELECT 1 FROM face WHERE person = first AND {PRESENT})"
         f" AND EXISTS (SELECT 1 FROM face WHERE person = second AND {PRESENT})"
         " ORDER BY probability DESC",

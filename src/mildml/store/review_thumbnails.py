@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from mildml.geometry import Box
 from mildml.store.project import Project
-from mildml.store.review_answers import VISIBLE
+from mildml.store.review_rows import VISIBLE
 
 
 def photo_of(project: Project, face_id: int) -> int | None:

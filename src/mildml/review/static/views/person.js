@@ -26,7 +26,7 @@ export async function person(root, parameters, listen) {
   }
 
   async function split(faces) {
-    const hint = `Someone else who is also called ${name}, or was taken for them. Faces that look like these follow.`;
+    const hint = `Someone else who is also called ${name}, or was taken for them. Give them a name of their own.`;
     const other = await typeName(
       `Split off ${counted(faces.length, "face")}`,
       hint,
