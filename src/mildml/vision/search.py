@@ -29,6 +29,7 @@ _CLOSE_UP_MARGIN = 16  # a detector needs to see past the edges of a face that f
 _CLOSER_REDUCTIONS = (4, 2, 1)
 _CLOSER_LOOKS = 2
 _NEAR_THE_LIMIT = 1.5
+_ENOUGH_DOUBTS = 0.5  # their scores, summed
 _SEEN_TWICE_DISCOUNT = 0.85
 _FACE_WORTH_A_LOOK = 80  # pixels: with no face in sight, look until one this size would be seen
 _TILE = 1024
@@ -54,8 +55,8 @@ def search_photo(photo: Photo, method: Method) -> list[Detection]:
     found = _add_close_ups(_sure(seen, method), pixels, photo, method)
     for closer in [r for r in _CLOSER_REDUCTIONS if r < shrink][:_CLOSER_LOOKS]:
         limit = method.smallest_face * shrink
-        hinted = any(_side(d) < _NEAR_THE_LIMIT * limit for d in seen)
-        if not hinted and (found or limit <= _FACE_WORTH_A_LOOK):
+        close_enough = shrink <= _FIRST_LOOK_SHRINK and (found or limit <= _FACE_WORTH_A_LOOK)
+        if close_enough and not _signs_of_small_faces(seen, limit, method):
             break
         before, seen, shrink = seen, [], closer
         for small in _search_tiles(photo, closer, method):
@@ -87,6 +88,12 @@ def search_box(photo: Photo, box: Box, method: Method) -> Detection:
 def _first_shrink(photo: Photo) -> float:
     most, least = (max(photo.width, photo.height) / side for side in _FIRST_LOOK_SIDES)
     return max(min(most, _FIRST_LOOK_SHRINK), least, 1)
+
+
+def _signs_of_small_faces(seen: list[Detection], limit: float, method: Method) -> bool:
+    """A face near the detector's limit, or enough doubtful ones that are under it."""
+    near = any(_side(d) < _NEAR_THE_LIMIT * limit for d in _sure(seen, method))
+    return near or sum(d.score for d in seen if _side(d) < limit) >= _ENOUGH_DOUBTS
 
 
 def _search_whole(pixels: Pixels, photo: Photo, method: Method, margin: int) -> list[Detection]:
