@@ -11,7 +11,7 @@ from mildml.naming.marginals import bag_marginals
 from mildml.naming.pairs import Floats, run_places
 from mildml.naming.prior import Matrix, Network, Trees
 
-BATCH_BAGS, EPOCHS, RATE, DECAY = 256, 6, 0.01, 0.3
+BATCH_BAGS, EPOCHS, RATE, DECAY = 256, 12, 0.01, 0.5
 N_TREES, DEPTH, TREE_RATE, LEAF_PENALTY, N_TRIED, N_BINS = 300, 6, 0.06, 30.0, 14, 32
 
 
@@ -26,7 +26,7 @@ class Examples(NamedTuple):
 
 
 def fit_network(examples: Examples, bags: Indices, width: int, seed: int) -> Network:
-    """Maximise the likelihood of the true assignments in `bags` by AdamW, unknown faces summed out."""
+    """Maximise the likelihood of the assignments in `bags` by AdamW, unknown faces summed out."""
     features, base, forced, n_faces, n_names = examples
     random = np.random.default_rng(seed)
     mean, spread = features.mean(axis=0), np.maximum(features.std(axis=0), 0.05)

@@ -1,20 +1,28 @@
-"""Fit the prior that ships with the namer, and write it into the package."""
+"""Fit the prior that ships with the namer, and write it into the package.
 
+Usage: python -m benchmarks.fit_prior SFACE_PROJECT SIFT_PROJECT [--shared DIR]
+
+The projects are those that `benchmarks.naming` takes.
+"""
+
+import argparse
 from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
 
 from benchmarks.fit_models import Examples, average, fit_network, fit_trees
-from benchmarks.naming_lessons import Lesson
+from benchmarks.naming_lessons import Lesson, curriculum
+from benchmarks.naming_news import News
 from mildml.naming.calibration import Calibration
 from mildml.naming.inference import Belief, Inference
 from mildml.naming.marginals import pair_probabilities
 from mildml.naming.pairs import Floats
-from mildml.naming.prior import Matrix, Network, Prior, Trees
+from mildml.naming.prior import PRIOR_FILE, Matrix, Network, Prior, Trees
 
 N_ROUNDS = 2
 N_MEMBERS = 3
-LAYOUT_WIDTH, ROUND_WIDTH = 16, 32
+LAYOUT_WIDTH, ROUND_WIDTH = 16, 40
 
 Task = tuple[Lesson, Matrix, Floats]  # with each pair's features and base score
 
@@ -22,7 +30,7 @@ Task = tuple[Lesson, Matrix, Floats]  # with each pair's features and base score
 def fit_prior(
     layouts: list[Lesson], lessons: list[Lesson], held_out: Collection[int] = ()
 ) -> Prior:
-    """Fit on every month but `held_out`, whose photos stay for the namer to compare, unlabelled."""
+    """Fit on every month but `held_out`, whose photos are still compared with the others."""
     tasks = []
     for lesson in layouts:
         for boxes, order in (True, True), (True, False), (False, True), (False, False):
@@ -38,14 +46,14 @@ def fit_prior(
         tasks, heard = [], []
         for lesson, inference, belief in zip(lessons, inferences, beliefs, strict=True):
             bags = range(inference.pairs.n_bags)
-            own, related = inference.sums(bags, inference.testimony(belief))
+            own, related = inference.comparison.sums(bags, inference.testimony(belief))
             features = inference.features(bags, own, related)
-            tasks.append((lesson, features, inference.scores + own.log_ratio))
+            tasks.append((lesson, features, inference.scores + own.first_guess))
             heard.append(own)
         network, scores = _fit_ensemble(tasks, held_out, ROUND_WIDTH)
         rounds.append(network)
         beliefs = [
-            Belief(inference.probabilities(revised), own.share, own.copies)
+            Belief(inference.probabilities(revised), *Belief.keep(own))
             for inference, revised, own in zip(inferences, scores, heard, strict=True)
         ]
     calibrations = list(map(Calibration, inferences, beliefs))
@@ -95,3 +103,16 @@ def _fit_calibration(
         usable = ~np.isin(lesson.months, list(held_out))[pairs.bag_of_face][pairs.face][chosen]
         parts.append((features[usable], start[usable], target[usable]))
     return fit_trees(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("projects", type=Path, nargs=2)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"))
+    arguments = parser.parse_args()
+    sface, sift = (News(project, arguments.shared / "news") for project in arguments.projects)
+    fit_prior(*curriculum(sface, sift)).save(PRIOR_FILE)
+
+
+if __name__ == "__main__":
+    main()

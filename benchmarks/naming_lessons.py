@@ -1,10 +1,11 @@
-"""What the namer's prior is fitted on: the news photos in many guises, and simulated collections."""
+"""What the namer's prior is fitted on: the news in many guises, and simulated collections."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.naming_news import News
 from benchmarks.naming_samples import UNKNOWN, Sample, simulate_album, simulate_candidates
 from mildml.naming.marginals import IMPOSSIBLE
 from mildml.naming.neighbours import unit_length
@@ -25,26 +26,27 @@ class Lesson:
     months: NDArray[np.intp]  # per bag
 
 
-def curriculum(sface: Sample, sift: Sample) -> tuple[list[Lesson], list[Lesson]]:
+def curriculum(sface: News, sift: News) -> tuple[list[Lesson], list[Lesson]]:
     """The lessons for the layout's network, and those for the rest."""
     random = np.random.default_rng(0)
-    sface = with_model_labels(sface)
-    n_photos = len(sface.names)
-
-    def parts(sample: Sample, size: int, count: int) -> list[Sample]:
-        starts = random.integers(n_photos - size, size=count)
-        return [sample.only(np.arange(start, start + size)) for start in starts]
-
     layouts, samples = [], []
-    for news in sface, sift:
-        layouts.append(news)
+    for news, whole in (sface, with_model_labels(sface.sample())), (sift, sift.sample()):
+        n_photos = len(whole.names)
+        # SFace is the default, so its plain case gets the most weight.
+        repeats = 3 if news is sface else 1
+        layouts += [whole] * repeats
         for kept in [], ["photo_sizes"], ["detector_scores"]:
-            part = news.only(random.choice(n_photos, n_photos // 8, replace=False))
+            part = whole.only(random.choice(n_photos, n_photos // 8, replace=False))
             layouts.append(replace(part, clues={key: part.clues[key] for key in ["boxes", *kept]}))
-        samples += [news, news.alphabetical(), *parts(news, 50, 25), *parts(news, 15, 15)]
-        samples += parts(news.alphabetical(), 200, 4)
-        samples += [part.answered(0.15, 0) for part in parts(news, 700, 2)]
-        samples += [replace(part, clues={}) for part in parts(news, 700, 2)]
+
+        samples += [whole] * repeats + [whole.alphabetical()]
+        for number, size in enumerate([15] * 15 + [50] * 25 + [200] * 4):
+            photos = random.integers(n_photos - size) + np.arange(size)
+            part = replace(whole.only(photos), vectors=news.part(photos)[0].vectors)
+            samples.append(part.alphabetical() if number % 4 == 0 else part)
+        for first in random.integers(n_photos - 1400, size=2):
+            samples.append(whole.only(first + np.arange(700)).answered(0.15, 0))
+            samples.append(replace(whole.only(first + np.arange(700, 1400)), clues={}))
     samples += [_simulate(seed, random) for seed in range(100)]
     return list(map(prepare, layouts)), list(map(prepare, samples))
 

@@ -144,7 +144,7 @@ class FaceNamer(BaseEstimator):
         return self._names(self._gallery.identify(vectors, resemblance))
 
     def score(self, X: ArrayLike, y: Any, groups: Any = None) -> float:
-        """The share of faces predicted as one of their bag's names; with one label each, accuracy."""
+        """The share of faces predicted as one of their bag's names: accuracy, for true labels."""
         predicted, bags = self.predict(X), parse_bags(y, groups)
         checked_vectors(X, len(bags.rows))
         bag_of_name = np.repeat(np.arange(bags.n_bags), bags.name_counts).tolist()

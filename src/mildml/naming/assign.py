@@ -1,4 +1,4 @@
-"""Name the faces in bags: `FaceNamer`'s default method, as a function that needs no scikit-learn."""
+"""`FaceNamer`'s default method, as a function that needs no scikit-learn."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from mildml.bags.parse import Bags, Indices
 from mildml.naming.calibration import Calibration
+from mildml.naming.cast import WEAK_CLOSENESS, has_small_cast, sharpen, temper
 from mildml.naming.clues import Clues
 from mildml.naming.doubts import ceilings
 from mildml.naming.habits import Habits
@@ -20,12 +21,12 @@ from mildml.naming.prior import Matrix, load_prior
 
 __all__ = ["Clues", "FaceNames", "name_faces"]
 
+CAST_ROUNDS = 5
 # A guess raises the expected F1 when its probability is above half of that F1.
 WORTH_GUESSING = 0.45
 LEAST_GUESS = 0.25
-LEAST_SURE = 0.93
-ALWAYS_SURE = 0.98
-SURE_PRECISION = 0.987
+LEAST_SURE = 0.92
+SURE_PRECISION = 0.985
 
 
 @dataclass(frozen=True)
@@ -57,17 +58,43 @@ def name_faces(
     if len(pairs.face) == 0:
         return _decide(pairs, bags, np.zeros(0), 1.0, habits or {})
 
+    photos = Photos(pairs, clues, frozen)
+    probabilities, learned = _infer(vectors, photos, frozen)
+    # Only for bare feature vectors: in real photos, strangers would be forced onto the cast.
+    if not frozen and clues.boxes is None and has_small_cast(vectors, pairs):
+        probabilities, learned = _infer_for_cast(vectors, photos, probabilities, learned)
+    if not frozen:
+        learned = replace(learned, sure_from=_sure_from(probabilities[~photos.stated.answered]))
+    return _decide(pairs, bags, probabilities, learned.sure_from, learned.to_dict())
+
+
+def _infer(X: Matrix, photos: Photos, habits: Habits | None) -> tuple[Floats, Habits]:
     prior = load_prior()
-    inference = Inference(vectors, Photos(pairs, clues, frozen), prior.layout, frozen)
+    inference = Inference(X, photos, prior.layout, habits)
     belief = inference.prior
     for network in prior.rounds:
         belief = inference.revise(belief, network)
-    calibrated = Calibration(inference, belief).apply(prior.calibration)
-    probabilities = np.minimum(calibrated, ceilings(inference, belief))
+        inference.reconsider_doubtful_words(belief)
+    calibration = Calibration(inference, belief)
+    ceiling = ceilings(inference, belief, calibration.others[1])
+    return np.minimum(calibration.apply(prior.calibration), ceiling), inference.habits
 
-    guessed = probabilities[~inference.stated.answered]
-    learned = frozen or replace(inference.habits, sure_from=_sure_from(guessed))
-    return _decide(pairs, bags, probabilities, learned.sure_from, learned.to_dict())
+
+def _infer_for_cast(
+    X: Matrix, photos: Photos, probabilities: Floats, habits: Habits
+) -> tuple[Floats, Habits]:
+    """Alternate sharpening and naming, and keep the result if it tells people apart better."""
+    closeness = habits.resemblance.same_mean
+    if closeness > WEAK_CLOSENESS:
+        return probabilities, habits
+    revised = probabilities
+    for _ in range(CAST_ROUNDS):
+        sharpened = sharpen(X, photos.pairs, revised)
+        revised, found = _infer(sharpened.vectors, photos, None)
+    if found.resemblance.same_mean < closeness:
+        return probabilities, habits
+    resemblance = replace(found.resemblance, axes=sharpened.axes.tolist())
+    return temper(photos.pairs, revised), replace(found, resemblance=resemblance)
 
 
 def checked_vectors(X: ArrayLike, n_rows: int) -> Matrix:
@@ -87,10 +114,12 @@ def class_numbers(pairs: Pairs, bags: Bags) -> tuple[list[Hashable], Indices]:
 
 
 def _sure_from(probabilities: Floats) -> float:
-    """The least confidence at which the names kept are expected to be precise enough."""
+    """The least confidence at which the names kept are precise enough, even with some bad luck."""
     best = np.sort(probabilities[probabilities >= LEAST_SURE])[::-1]
-    kept = np.count_nonzero(np.cumsum(best - SURE_PRECISION) >= 0)
-    return LEAST_SURE if kept == len(best) else min(float(best[kept]) + 1e-9, ALWAYS_SURE)
+    errors = np.cumsum(1 - best)
+    allowed = (1 - SURE_PRECISION) * np.arange(1, len(best) + 1)
+    safe = best[errors + np.sqrt(np.maximum(errors, 0)) / 2 <= allowed]
+    return float(safe.min(initial=SURE_PRECISION))
 
 
 def _decide(

@@ -8,7 +8,7 @@ import numpy as np
 
 from mildml.bags.parse import Indices
 from mildml.naming.features import best_rival, group_sums
-from mildml.naming.inference import BATCH_PAIRS, Belief, Inference
+from mildml.naming.inference import Belief, Inference, in_batches
 from mildml.naming.others import known_as_others
 from mildml.naming.pairs import Flags, Floats
 from mildml.naming.prior import Matrix, Trees
@@ -25,18 +25,23 @@ class Calibration:
         )
 
     def describe(self, bags: range) -> tuple[Flags, Matrix, Floats]:
-        """Which pairs of `bags` to correct; their features, and the log odds that they start from."""
-        inference, pairs = self.inference, self.inference.pairs
+        """Which pairs of `bags` to correct; their features, and their starting log odds."""
+        inference, pairs, stated = self.inference, self.inference.pairs, self.inference.stated
         span = pairs.span(bags)
         chances = self.probabilities[span]
+        own, related = inference.comparison.sums(bags, self.testimony)
         columns = [
-            inference.features(bags, *inference.sums(bags, self.testimony)).T,
+            inference.features(bags, own, related).T,
             self.others[:, span],
             chances,
+            np.full(len(chances), inference.habits.weights[0]),
+            inference.photos.ordered[pairs.bag_of_face[pairs.face[span]]],
             *(best_rival(chances, by[span]) for by in (pairs.face, pairs.mention)),
             *(group_sums(chances, by[span]) for by in (pairs.face, pairs.mention)),
         ]
-        chosen = (chances > PLAUSIBLE) & ~inference.stated.answered[span]
+        # What was stated, here or of a matching face, keeps its weight: the news has none.
+        is_stated = stated.answered[span] | stated.backed[span] | (own.backed_match > 0.8)
+        chosen = (chances > PLAUSIBLE) & ~is_stated
         kept = np.minimum(chances[chosen], 0.9999)
         features = np.vstack(columns, dtype=np.float32).compress(chosen, axis=1).T
         return chosen, features, np.log(kept / (1 - kept)) / 2
@@ -44,9 +49,12 @@ class Calibration:
     def apply(self, trees: Trees) -> Floats:
         pairs, answered = self.inference.pairs, self.inference.stated.answered
         result = self.probabilities * ~answered
-        for bags in pairs.batches(BATCH_PAIRS):
+
+        def correct(bags: range) -> None:
             chosen, features, start = self.describe(bags)
             result[pairs.span(bags)][chosen] = 1 / (1 + np.exp(-start - trees(features)))
+
+        in_batches(pairs, correct)
         return np.maximum(_at_most_one(_at_most_one(result, pairs.face), pairs.mention), answered)
 
 

@@ -4,21 +4,29 @@ import numpy as np
 
 from mildml.naming.inference import Belief, Inference
 from mildml.naming.pairs import Floats
+from mildml.naming.stated import personhood
 
-DOUBTFUL = 0.85
+DOUBTFUL, UNDECIDED = 0.85, 0.7
 TWIN_LOG_RATIO = 4.5
+SURELY_A_NAME = 0.97
 
 
-def ceilings(inference: Inference, belief: Belief) -> Floats:
+def ceilings(inference: Inference, belief: Belief, known_otherwise: Floats) -> Floats:
     pairs, stated, prior = inference.pairs, inference.stated, inference.prior.probabilities
     inseparable = inference.photos.inseparable[pairs.mention]
-    ceiling = np.where(inseparable, np.maximum(prior, DOUBTFUL), 1.0)
+    ceiling = np.where(inseparable, np.maximum(prior, UNDECIDED), 1.0)
 
     settled = stated.answered | (stated.backed & (prior > 0.9))
     ceiling[(inference.look_alikes > TWIN_LOG_RATIO)[pairs.face] & ~settled] = DOUBTFUL
+    return np.asarray(np.minimum(ceiling, _word_ceiling(inference, belief, known_otherwise)))
 
-    # A word is only as sure as it is a name, unless this face bears it where it surely is one.
-    weight = np.zeros(len(pairs.labels))
-    np.maximum.at(weight, pairs.label, stated.weights)
-    vouched = weight[pairs.label][pairs.mention] * (belief.support > 0.4)
-    return np.asarray(np.minimum(ceiling, np.maximum(stated.weights[pairs.mention], vouched)))
+
+def _word_ceiling(inference: Inference, belief: Belief, known_otherwise: Floats) -> Floats:
+    """A doubtful word is taken for a name once it keeps coming with a face that has no other."""
+    pairs, weights = inference.pairs, inference.stated.weights
+    highest = np.zeros(len(pairs.labels))
+    np.maximum.at(highest, pairs.label, weights)
+    own = weights[pairs.mention]
+    weight = np.where(belief.support > 0.4, highest[pairs.label][pairs.mention], own)
+    chance = personhood(weight, belief.recurrences * (known_otherwise < 0.7))
+    return np.where(chance > SURELY_A_NAME, 1, np.minimum(chance, DOUBTFUL))

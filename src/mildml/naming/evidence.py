@@ -14,6 +14,7 @@ from mildml.naming.resemblance import CLOSENESS, Resemblance
 
 # The likelihood ratio at which two faces count as half a match.
 EVEN_RATIO = 10.0
+MATCH_SCORE = 1.5
 # What is known of each witness: its probability now and from its own photo alone, how far a
 # stated position or an answer backs it or rules it out, its own support, its share among copies.
 LIKELY, PRIOR, BACKED, DENIED, SUPPORTED, WEIGHT = range(6)
@@ -24,7 +25,7 @@ class Sums(NamedTuple):
 
     photos: Floats
     present: Floats  # photos with a matching face
-    log_unseen: Floats  # the chance that none of the photos shows the name's person
+    unseen: Floats  # the chance that none of the photos shows the name's person
     named: Floats
     named_ratio: Floats
     named_match: Floats
@@ -43,6 +44,8 @@ class Sums(NamedTuple):
     same_names_match: Floats
     new_company_match: Floats  # named, in photos that share no other name with this one
     copies: Floats
+    best_confirmed: Floats  # the highest ratio to a face that the user gave this name
+    best_denied: Floats  # and to one that the user said is not this name
 
     @property
     def share(self) -> Floats:
@@ -57,12 +60,34 @@ class Sums(NamedTuple):
     @property
     def log_ratio(self) -> Floats:
         """The evidence for the pair, if the person is one of the witnesses or not yet seen."""
-        unseen = 0.02 + 0.98 * np.exp(self.log_unseen)
+        unseen = 0.02 + 0.98 * self.unseen
         mean_ratio = (self.named_ratio + 1e-6) / (self.named + 1e-6)
         return np.asarray(np.log(unseen + (1 - unseen) * mean_ratio))
 
+    @property
+    def first_guess(self) -> Floats:
+        """What the networks correct. Companions recur too, so a match alone proves little."""
+        return np.asarray(np.minimum(self.log_ratio, MATCH_SCORE))
+
+    @property
+    def users_word(self) -> Floats:
+        """Set by hand, so that one answer outweighs any number of photos that only guess."""
+        confirmed, denied = np.clip(np.log([self.best_confirmed, self.best_denied]) - 2, 0, 4)
+        # Among many agreeing photos, one refusal is more likely about that photo.
+        return np.asarray(confirmed - denied / (1 + self.named_match / (4 * self.denied_match + 1)))
+
 
 N_SUMS = len(Sums._fields)
+
+
+@dataclass(frozen=True)
+class Testimony:
+    """The witnesses, in the runs that `choose_witnesses` describes."""
+
+    start: Indices
+    faces: Indices
+    bags: Indices
+    known: Matrix  # columns LIKELY to WEIGHT
 
 
 @dataclass(frozen=True)
@@ -71,20 +96,17 @@ class Comparison:
     vectors: Matrix  # per face, prepared
     resemblance: Resemblance
 
-    def sums(
-        self, bags: range, witnesses: Indices, start: Indices, known: Matrix
-    ) -> tuple[Sums, Sums]:
+    def sums(self, bags: range, testimony: Testimony) -> tuple[Sums, Sums]:
         """For the pairs of `bags`, sums over their own name's witnesses and over related names'."""
         pairs, span, resemblance = self.pairs, self.pairs.span(bags), self.resemblance
-        ratios = np.exp(resemblance.table)
+        ratios, labels = np.exp(resemblance.table), pairs.label[pairs.mention[span]]
         sums = _sum_over_witnesses(
             self.vectors,
-            pairs.face[span],
-            pairs.label[pairs.mention[span]],
-            (witnesses, start, pairs.face, pairs.bag_of_face),
+            (pairs.face[span], labels, np.argsort(labels), pairs.bag_of_face),
+            (testimony.faces, testimony.bags, testimony.start),
+            testimony.known,
             pairs.name_set,
             pairs.name_bits,
-            known,
             (resemblance.stranger_mean, resemblance.stranger_spread, resemblance.copy_distance),
             np.column_stack([ratios, ratios / (ratios + EVEN_RATIO)]),
         )
@@ -115,44 +137,44 @@ def _closest_in_bag(vectors: Matrix, face_start: Indices) -> Floats:
     return closest
 
 
+TINY = np.float32(1e-12)
 LOWEST, STEP, LAST = CLOSENESS[0], CLOSENESS[1] - CLOSENESS[0], len(CLOSENESS) - 1
 
 
 @njit(cache=True, fastmath=True, nogil=True)
 def _sum_over_witnesses(
     vectors: Matrix,
-    faces: Indices,
-    labels: Indices,
-    lookup: tuple[Indices, Indices, Indices, Indices],
+    asked: tuple[Indices, Indices, Indices, Indices],
+    witnesses: tuple[Indices, Indices, Indices],
+    known: Matrix,
     name_set: NDArray[Any],
     name_bits: Indices,
-    known: Matrix,
     calibration: tuple[float, float, float],
     table: Floats,
 ) -> Matrix:
-    witnesses, start, face_of_pair, bag_of_face = lookup
+    faces, labels, by_label, bag_of_face = asked
+    witness_faces, witness_bags, start = witnesses
     mean, spread, copy_distance = calibration
     result = np.zeros((2, N_SUMS, len(faces)), np.float32)
-    distances = np.empty(np.diff(start).max())
-    for pair in range(len(faces)):
+    distances = np.empty(np.diff(start).max(), np.float32)
+    for pair in by_label:  # so that a name's witnesses stay in the cache
         face, bag = faces[pair], bag_of_face[faces[pair]]
         for side in range(2):
             run = labels[pair] + side * (len(start) // 2)
-            photos = present = log_unseen = named = named_ratio = named_match = 0.0
+            photos = present = named = named_ratio = named_match = 0.0
             named_closeness = named_support = prior = prior_match = matches = closest = 0.0
             best = backed = backed_ratio = backed_match = denied_match = 0.0
             same_names = same_names_match = new_company_match = copies = 0.0
-            first = start[run]
-            while first < start[run + 1]:
+            unseen = best_confirmed = best_denied = 1.0
+            first, stop = start[run], start[run + 1]
+            for k in range(first, stop):
+                distances[k - first] = _squared_distance(vectors, face, witness_faces[k])
+            while first < stop:
                 # One photo's witnesses at a time, since a copy of this photo is no witness.
-                photo = bag_of_face[face_of_pair[witnesses[first]]]
-                last, is_copy, is_answered = first, False, False
-                while last < start[run + 1] and bag_of_face[face_of_pair[witnesses[last]]] == photo:
-                    distance = _squared_distance(vectors, face, face_of_pair[witnesses[last]])
-                    distances[last - first] = distance
-                    is_copy |= distance <= copy_distance
-                    is_answered |= known[witnesses[last], BACKED] == 1
-                    is_answered |= known[witnesses[last], DENIED] == 1
+                photo, last, is_copy, is_answered = witness_bags[first], first, False, False
+                while last < stop and witness_bags[last] == photo:
+                    is_copy |= distances[last - start[run]] <= copy_distance
+                    is_answered |= max(known[last, BACKED], known[last, DENIED]) == 1
                     last += 1
                 if photo != bag and is_copy:
                     copies += 1
@@ -162,40 +184,41 @@ def _sum_over_witnesses(
                     shared = name_bits[photo] & name_bits[bag]
                     is_new = shared & (shared - 1) == 0
                     for k in range(first, last):
-                        facts = known[witnesses[k]]
-                        closeness = (-np.log(distances[k - first] + 1e-12) - mean) / spread
+                        closeness = (-np.log(distances[k - start[run]] + TINY) - mean) / spread
                         step = int(min(max((closeness - LOWEST) / STEP + 0.5, 0), LAST))
                         closeness = LOWEST + step * STEP
                         ratio, match = table[step, 0], table[step, 1]
-                        weight = max(weight, facts[WEIGHT])
-                        likely = facts[LIKELY] * facts[WEIGHT]
+                        weight = max(weight, known[k, WEIGHT])
+                        likely = known[k, LIKELY] * known[k, WEIGHT]
                         seen += likely
                         named_ratio += likely * ratio
                         named_match += likely * match
                         named_closeness += likely * closeness
-                        named_support += likely * facts[SUPPORTED]
-                        prior += facts[PRIOR] * facts[WEIGHT]
-                        prior_match += facts[PRIOR] * facts[WEIGHT] * match
-                        matches += facts[WEIGHT] * match
+                        named_support += likely * known[k, SUPPORTED]
+                        prior += known[k, PRIOR] * known[k, WEIGHT]
+                        prior_match += known[k, PRIOR] * known[k, WEIGHT] * match
+                        matches += known[k, WEIGHT] * match
                         closest = max(closest, closeness)
                         best_here = max(best_here, match)
-                        best = max(best, facts[LIKELY] * match)
-                        backed += facts[BACKED]
-                        backed_ratio += facts[BACKED] * ratio
-                        backed_match += facts[BACKED] * match
-                        denied_match += facts[DENIED] * match
+                        best = max(best, known[k, LIKELY] * match)
+                        backed += known[k, BACKED]
+                        backed_ratio += known[k, BACKED] * ratio
+                        backed_match += known[k, BACKED] * match
+                        denied_match += known[k, DENIED] * match
+                        best_confirmed = max(best_confirmed, (known[k, BACKED] == 1) * ratio)
+                        best_denied = max(best_denied, known[k, DENIED] * ratio)
                         same_names_match += is_same * likely * match
                         new_company_match += is_new * likely * match
                     photos += weight
                     present += weight * best_here
                     named += seen
                     same_names += is_same * seen
-                    log_unseen += np.log(max(1 - seen, 1e-3))
+                    unseen = max(unseen * max(1 - seen, 1e-3), 1e-9)
                 first = last
             totals = (
                 photos,
                 present,
-                log_unseen,
+                unseen,
                 named,
                 named_ratio,
                 named_match,
@@ -214,6 +237,8 @@ def _sum_over_witnesses(
                 same_names_match,
                 new_company_match,
                 copies,
+                best_confirmed,
+                best_denied,
             )
             for column in range(N_SUMS):
                 result[side, column, pair] = totals[column]

@@ -29,7 +29,7 @@ def agreement(sums: Sums, same_mean: float) -> list[Floats]:
 def independence(own: Sums) -> list[Floats]:
     """Whether the witnesses know anything, or only repeat this photo's guess."""
     return [
-        np.exp(own.log_unseen),
+        own.unseen,
         np.log1p(own.present),
         own.prior / (own.photos + 0.1),
         own.prior_match / (own.match + 0.05),
@@ -41,7 +41,6 @@ def independence(own: Sums) -> list[Floats]:
         own.same_names / (own.named + 0.1),
         own.same_names_match / (own.named_match + 0.1),
         np.log1p(own.new_company_match),
-        np.minimum(own.copies, 1),
     ]
 
 
@@ -71,4 +70,4 @@ def best_rival(values: Floats, groups: Indices) -> Floats:
     is_best = values == best[numbers]
     is_best &= group_sums(is_best * 1.0, groups) == 1
     np.maximum.at(second, numbers, values * ~is_best)
-    return np.where(is_best, second[numbers], best[numbers])
+    return np.asarray(np.where(is_best, second[numbers], best[numbers]))

@@ -6,18 +6,19 @@ import numpy as np
 
 from mildml.bags.parse import Indices, run_starts
 from mildml.naming.neighbours import nearest
-from mildml.naming.pairs import Floats, run_places
+from mildml.naming.pairs import Flags, Floats, run_places
 from mildml.naming.prior import Matrix
 from mildml.naming.resemblance import Resemblance
 
 MOST_PER_NAME = 256
 N_VOTERS = 10
+LEAST_SHARE = 0.01  # ratios are capped, so a rarer name could never be recognised
 
 
 @dataclass(frozen=True)
 class Gallery:
     vectors: Matrix
-    labels: Indices
+    labels: Indices  # ascending, each name's most certain faces first
     confidence: Floats
     newcomers: float  # the share of new faces expected to be none of these people
 
@@ -36,13 +37,19 @@ class Gallery:
         votes = np.exp(resemblance.log_ratio(distances)) * self.confidence[voters] * (voters >= 0)
         labels = self.labels[voters]
         totals = np.einsum("nij,nj->ni", labels[:, :, None] == labels[:, None, :], votes)
-        # A name's other faces are farther than its voters, but still count among its prior.
-        known = totals.max(axis=1) / min(len(kept), 100) * (1 - self.newcomers)
         best = labels[np.arange(len(X)), totals.argmax(axis=1)]
-        return np.where(known > self.newcomers, best, -1)
+
+        # The nearest faces flatter their name, so it is checked on its most certain ones.
+        counts = np.bincount(self.labels)
+        first, count = run_starts(counts)[best], counts[best]
+        checked = [np.square(new - kept[first + k % count]).sum(axis=1) for k in range(N_VOTERS)]
+        ratio = np.exp(resemblance.log_ratio(np.array(checked)).mean(axis=0))
+        share = np.maximum(count / len(kept), LEAST_SHARE)
+        is_known = ratio * share * (1 - self.newcomers) > self.newcomers
+        return np.where(is_known, best, -1)
 
 
-def keep_gallery(X: Matrix, labels: Indices, confidence: Floats, has_names: Indices) -> Gallery:
+def keep_gallery(X: Matrix, labels: Indices, confidence: Floats, has_names: Flags) -> Gallery:
     named = np.flatnonzero(labels >= 0)
     named = named[np.lexsort((-confidence[named], labels[named]))]
     counts = np.bincount(labels[named])

@@ -37,7 +37,8 @@ class Habits:
         try:
             weights = np.array([fields["weights"][term] for term in TERMS])
             resemblance = Resemblance.from_dict(fields["resemblance"])
-            return cls(**fields | {"weights": weights, "resemblance": resemblance})
+            shares = fields["sorted_share"], fields["full_name_share"], fields["sure_from"]
+            return cls(weights, resemblance, *shares)
         except (KeyError, TypeError) as error:
             raise ValueError(f"habits must be the habits_ of an earlier fit ({error!r}).") from None
 

@@ -1,24 +1,26 @@
 """The default method's model of one collection: scores from each photo, revised by the others."""
 
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from mildml.bags.parse import Indices
-from mildml.naming.evidence import Comparison, Sums
+from mildml.naming.evidence import Comparison, Sums, Testimony
 from mildml.naming.features import agreement, group_sums, independence, rivalry
 from mildml.naming.habits import USUAL_WEIGHTS, Habits, fit_weights
 from mildml.naming.marginals import pair_probabilities
-from mildml.naming.pairs import Floats
+from mildml.naming.pairs import Floats, Pairs
 from mildml.naming.photos import Photos
 from mildml.naming.prior import Matrix, Network
 from mildml.naming.resemblance import fit_resemblance
-from mildml.naming.witnesses import (
-    choose_witnesses,
-    order_by_name,
-)
+from mildml.naming.stated import personhood
+from mildml.naming.witnesses import choose_witnesses, order_by_name
 
 BATCH_PAIRS = 30_000
+MOST_THREADS = 8
 HABIT_PASSES = 2
 
 
@@ -29,15 +31,12 @@ class Belief:
     probabilities: Floats
     support: Floats  # the part of the name's other faces that match this one
     copies: Floats  # how many of the name's other photos are copies of this one
+    recurrences: Floats  # how many of them show this face, if most do
 
-
-@dataclass(frozen=True)
-class Testimony:
-    """A belief, arranged for looking up any name's witnesses."""
-
-    witnesses: Indices
-    start: Indices
-    known: Matrix
+    @staticmethod
+    def keep(own: Sums) -> list[Floats]:
+        """What a round passes on besides its probabilities."""
+        return [own.share, own.copies, own.present * (own.presence > 0.4)]
 
 
 class Inference:
@@ -51,10 +50,12 @@ class Inference:
             terms[span] = photos.layout.terms(layout_network, span)
         terms[:, 3] *= photos.ordered[pairs.bag_of_face][pairs.face]
         terms[stated.replaces_layout] = 0
+        terms[stated.replaces_layout & stated.backed, 1] = 1  # being pictured is still a habit
         self._fixed, self._terms = terms[:, 0] + stated.scores, terms[:, 1:]
         settled = pairs.by_mention(2.0 * stated.answered + stated.denied) > 0
         self._by_name = order_by_name(pairs, settled)
 
+        self._name_weights = stated.weights
         self._apply_weights(habits.weights if habits else USUAL_WEIGHTS)
         if habits:
             vectors = habits.resemblance.prepare(X, pairs.source_row)
@@ -65,15 +66,17 @@ class Inference:
         self.look_alikes = self.comparison.look_alikes()
 
     def _apply_weights(self, weights: Floats) -> None:
-        pairs = self.pairs
+        pairs, is_name = self.pairs, self._name_weights
         self.scores = self._fixed + self._terms @ weights.astype(np.float32)
-        if (self.stated.weights < 1).any():
+        # Another tool may have named a face that looks too small or unclear to be listed.
+        np.maximum(self.scores, self.stated.scores, out=self.scores, where=self.stated.backed)
+        if (is_name < 1).any():
             # Scale the chance that each doubtful name is pictured by the chance that it is a name.
             seen = np.minimum(pairs.by_mention(pair_probabilities(pairs, self.scores)), 0.999)
-            odds = self.stated.weights * (1 - seen) / (1 - self.stated.weights * seen)
+            odds = is_name * (1 - seen) / (1 - is_name * seen)
             self.scores += np.log(np.maximum(odds, 1e-300))[pairs.mention]
         nothing = np.zeros(len(self.scores), np.float32)
-        self.prior = Belief(self.probabilities(self.scores), nothing, nothing)
+        self.prior = Belief(self.probabilities(self.scores), nothing, nothing, nothing)
 
     def _learn_habits(self, X: Matrix) -> Habits:
         pairs, weights = self.pairs, USUAL_WEIGHTS
@@ -82,12 +85,20 @@ class Inference:
         resemblance = fit_resemblance(X, pairs, self.prior.probabilities)
         self.comparison = Comparison(pairs, resemblance.prepare(X, pairs.source_row), resemblance)
         for _ in range(HABIT_PASSES):
-            evidence = self.sums(sample, self.testimony(self.prior))[0].log_ratio
+            evidence = self.comparison.sums(sample, self.testimony(self.prior))[0].log_ratio
             terms = self._terms[span]
             fixed = self.scores[span] - terms @ weights
             weights = fit_weights(pairs, sample, fixed, terms, evidence, weights)
             self._apply_weights(weights)
         return Habits(weights, resemblance, self.photos.sorted_share, self.photos.full_name_share)
+
+    def reconsider_doubtful_words(self, belief: Belief) -> None:
+        """Lift the handicap of those that keep coming with one face."""
+        if (self.stated.weights < 1).any():
+            self._name_weights = self.stated.weights.copy()
+            chance = personhood(self.stated.weights[self.pairs.mention], belief.recurrences)
+            np.maximum.at(self._name_weights, self.pairs.mention, chance)
+            self._apply_weights(self.habits.weights)
 
     def probabilities(self, scores: Floats) -> Floats:
         return np.maximum(pair_probabilities(self.pairs, scores), self.stated.answered)
@@ -97,13 +108,11 @@ class Inference:
         backed = np.maximum(0.99 * prior * stated.backed, stated.answered)
         known = [belief.probabilities, prior, backed, stated.denied, belief.support]
         known.append(1 / (1 + belief.copies * ~stated.answered))
-        chosen = choose_witnesses(
-            self.pairs, self._by_name, self.photos.spelled, belief.probabilities
-        )
-        return Testimony(*chosen, np.stack(known, axis=1, dtype=np.float32))
-
-    def sums(self, bags: range, testimony: Testimony) -> tuple[Sums, Sums]:
-        return self.comparison.sums(bags, testimony.witnesses, testimony.start, testimony.known)
+        pairs, spelled = self.pairs, self.photos.spelled
+        chosen, start = choose_witnesses(pairs, self._by_name, spelled, belief.probabilities)
+        faces = pairs.face[chosen]
+        columns = np.stack([values[chosen] for values in known], axis=1, dtype=np.float32)
+        return Testimony(start, faces, pairs.bag_of_face[faces], columns)
 
     def features(self, bags: range, own: Sums, related: Sums) -> Matrix:
         pairs, span = self.pairs, self.pairs.span(bags)
@@ -124,18 +133,31 @@ class Inference:
             self.photos.inseparable[mention],
             np.full(len(face), np.log(np.clip(resemblance.same_mean, 0.3, 6))),
             backed,
-            layout.names[mention, :].T,
-            layout.faces[face][:, [5, 6, 14, 15]].T,
+            layout.summary(face, mention).T,
         ]
         return np.vstack(columns, dtype=np.float32).T
 
     def revise(self, belief: Belief, network: Network) -> Belief:
         """One round: score every pair against the faces that `belief` gives its name elsewhere."""
         testimony = self.testimony(belief)
-        scores, support, copies = self.scores.copy(), *np.zeros((2, len(self.scores)), np.float32)
-        for bags in self.pairs.batches(BATCH_PAIRS):
+        scores, kept = self.scores.copy(), np.zeros((3, len(self.scores)), np.float32)
+
+        def score(bags: range) -> None:
             span = self.pairs.span(bags)
-            own, related = self.sums(bags, testimony)
-            scores[span] += own.log_ratio + network(self.features(bags, own, related))
-            support[span], copies[span] = own.share, own.copies
-        return Belief(self.probabilities(scores), support, copies)
+            own, related = self.comparison.sums(bags, testimony)
+            scores[span] += own.first_guess + own.users_word
+            scores[span] += network(self.features(bags, own, related))
+            kept[:, span] = Belief.keep(own)
+
+        in_batches(self.pairs, score)
+        return Belief(self.probabilities(scores), *kept)
+
+
+def in_batches(pairs: Pairs, work: Callable[[range], None]) -> None:
+    """Cover all bags, on several threads if the collection is large."""
+    batches = list(pairs.batches(BATCH_PAIRS))
+    if len(batches) == 1:
+        return work(batches[0])
+    n_threads = min(os.cpu_count() or 1, MOST_THREADS)
+    with threadpool_limits(1), ThreadPoolExecutor(n_threads) as threads:
+        list(threads.map(work, batches))

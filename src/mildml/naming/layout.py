@@ -12,7 +12,7 @@ from mildml.naming.prior import Matrix, Network
 
 SIZE_TOLERANCE = 0.08  # of log size: faces this close share their ranks
 N_FACE_COLUMNS = 17
-N_ORDER_COLUMNS = 6
+CLARITY_COLUMNS = [5, 6, 14, 15]  # size in the frame and detector score, each after its flag
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,10 @@ class Layout:
         face, mention = self.pairs.face[span], self.pairs.mention[span]
         columns = self.names[mention], self.faces[face] * boxes, self.order[mention] * order
         return np.hstack(columns, dtype=np.float32)
+
+    def summary(self, face: Indices, mention: Indices) -> Matrix:
+        """A few of the columns: the counts and spelling, and what bears on a face's clarity."""
+        return np.hstack([self.names[mention], self.faces[face][:, CLARITY_COLUMNS]])
 
     def terms(self, network: Network, span: slice) -> Matrix:
         """Per pair: the score from counts alone, then the four terms that habits weigh."""
@@ -83,8 +87,8 @@ def describe_layout(
         scores = np.maximum(clues.detector_scores[pairs.source_row], 0.5)
         best = np.maximum.reduceat(scores, pairs.face_start[:-1])[pairs.bag_of_face]
         faces[:, -3:] = np.column_stack([np.ones(len(faces)), scores - 0.9, scores - best])
-    as_matrices = (np.stack(columns, axis=1, dtype=np.float32) for columns in (names, order))
-    return Layout(pairs, faces, *as_matrices, from_left, place)
+    by_name, by_order = (np.stack(columns, axis=1, dtype=np.float32) for columns in (names, order))
+    return Layout(pairs, faces, by_name, by_order, from_left, place)
 
 
 def _describe_boxes(pairs: Pairs, boxes: Floats, clues: Clues) -> Floats:

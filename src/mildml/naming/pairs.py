@@ -83,7 +83,7 @@ class Pairs:
 
     @cached_property
     def name_bits(self) -> Indices:
-        """Per bag, a hashed bit for each name: bags with one bit in common share one name at most."""
+        """Per bag, a hashed bit for each name, to see quickly how many names two bags share."""
         bits = np.zeros(self.n_bags, np.intp)
         np.bitwise_or.at(bits, self.bag_of_mention, 1 << self.label_keys[self.label] % 63)
         return bits

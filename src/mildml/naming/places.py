@@ -42,7 +42,7 @@ def place_scores(boxes: Floats, positions: Sequence[Position]) -> Floats:
         columns = [j for j, position in enumerate(positions) if position.row == row]
         if len(members):
             line = _place_in_line(counted[members], [positions[j] for j in columns])
-            chances[np.ix_(members, columns)] = line
+            chances[members[:, None], columns] = line
     wrong = np.array([WRONG + row_doubt * (position.row is not None) for position in positions])
     anywhere = counted[:, None] / counted.sum()
     unseen = (1 - wrong) * (1 - chances.sum(axis=0)) + wrong / 4
@@ -118,9 +118,9 @@ def _place_in_line(counted: Floats, positions: Sequence[Position]) -> Floats:
         elif position.centre:
             balanced = (here[:, 1:] * after[:, 1:]).sum(axis=1)
             nearly = (here[:, 1:-1] * after[:, 2:] + here[:, 2:] * after[:, 1:-1]).sum(axis=1)
-            found, missed = balanced + nearly / 2, MISSED
+            found, missed = balanced + nearly / 2, np.array(MISSED)
         else:
-            found, missed = counted, MISSED * n
+            found, missed = counted, np.array(MISSED * n)
         chances[:, j] = found / max(found.sum() + missed, 1e-300)
     return chances
 

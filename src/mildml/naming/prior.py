@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -46,8 +47,8 @@ class Prior:
     calibration: Trees  # corrects the last round's probabilities
 
     def save(self, path: Path) -> None:
-        parts = self.layout, *self.rounds, self.calibration
-        np.savez_compressed(path, *(array for part in parts for array in part), allow_pickle=False)
+        arrays: list[NDArray[Any]] = [*self.layout, *chain(*self.rounds), *self.calibration]
+        np.savez_compressed(path, *arrays, allow_pickle=False)
 
 
 @cache

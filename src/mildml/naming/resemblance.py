@@ -37,6 +37,7 @@ class Resemblance:
     same_mean: float = 1.5
     same_spread: float = 1.4
     copy_distance: float = 0.1  # squared; anything closer is the same picture again
+    axes: list[list[float]] | None = None  # if any, vectors are projected on these first
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Resemblance":
@@ -47,8 +48,11 @@ class Resemblance:
 
     def prepare(self, X: Matrix, rows: Indices | None = None) -> Matrix:
         """The vectors (of `rows`) whose squared distances the other methods take."""
-        if X.shape[1] != len(self.centre):
-            raise ValueError(f"X has {X.shape[1]} columns, but the habits have {len(self.centre)}.")
+        width = len(self.axes or self.centre)
+        if X.shape[1] != width:
+            raise ValueError(f"X has {X.shape[1]} columns, but the habits are for {width}.")
+        if self.axes:
+            X = X @ np.array(self.axes, np.float32)
         vectors = X.astype(np.float32) if rows is None else X[rows].astype(np.float32, copy=False)
         vectors -= np.array(self.centre, np.float32)
         lengths = self.scale or np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
@@ -111,7 +115,7 @@ def _fit_distributions(
     copy_distance = COPY_SHARE * np.exp(-middle)
     close = together < copy_distance
     # Copies keep their names. If close faces do not, these features are just that good.
-    if chance @ (close & other_names) > 0.3 * (chance @ other_names) + 1:
+    if np.count_nonzero(close & other_names) > 0.3 * (chance @ other_names) + 2:
         copy_distance = COPY_SHARE * np.median(together[close & other_names])
     fit = replace(
         start,
@@ -169,7 +173,7 @@ def _share_no_name(pairs: Pairs, bags: Indices, others: Indices) -> NDArray[np.b
         start = run_starts(pairs.mention_counts[chosen])
         couple = run_numbers(start)
         mentions = pairs.mention_start[chosen][couple] + run_places(start)
-        return couple * len(pairs.labels) + pairs.label[mentions]
+        return np.asarray(couple * len(pairs.labels) + pairs.label[mentions])
 
     unrelated = (pairs.mention_counts[bags] > 0) & (pairs.mention_counts[others] > 0)
     shared = np.intersect1d(keys(bags), keys(others), assume_unique=True)
@@ -178,7 +182,7 @@ def _share_no_name(pairs: Pairs, bags: Indices, others: Indices) -> NDArray[np.b
 
 
 def _sharing_a_name(pairs: Pairs, probabilities: Floats) -> tuple[Couples, Floats]:
-    """Faces from two photos of one name, and the chance beforehand that they are both its person."""
+    """Faces from two photos of one name, and the prior chance that both are its person."""
     by_label = np.argsort(pairs.label, kind="stable")
     steps = (1, 2, 3) if len(by_label) < 3000 else (1,)
     mentions = np.hstack([[by_label[step:], by_label[:-step]] for step in steps])

@@ -9,7 +9,7 @@ from mildml.bags.parse import Bags
 
 
 def per_name(what: str, values: Any, y: Any, bags: Bags, default: Any) -> list[Any] | None:
-    """From one list per row, parallel to that row's labels, to one entry for each of `bags.names`."""
+    """From one list per row, parallel to its labels, to one entry for each of `bags.names`."""
     if values is None:
         return None
     entries = _one_per_row(what, values, bags)

@@ -14,6 +14,8 @@ IMPORTED_SCORE = 8.0
 ADDED_SCORE = -4.0  # a name that only an import gives starts below one that the caption lists
 NOT_PICTURED_SCORE = -9.0
 USUAL_WEIGHT = 0.9  # the fitted prior already allows for this many names that are no person
+# Each other photo of a word that shows the same face multiplies the odds that it is a name.
+RECURRENCE_RATIO, MOST_RECURRENCES = 6.0, 3
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def read_stated(pairs: Pairs, clues: Clues) -> Stated:
 
     def pair_of(row: int, label: object) -> Indices:
         own = pairs_of(row)
-        return own[pairs.label[pairs.mention[own]] == number_of.get(label, -1)]
+        return own.compress(pairs.label[pairs.mention[own]] == number_of.get(label, -1))
 
     backed, answered, denied = placed.copy(), np.zeros(n_pairs, bool), np.zeros(n_pairs, bool)
     for row, label in clues.imported.items():
@@ -72,16 +74,22 @@ def read_stated(pairs: Pairs, clues: Clues) -> Stated:
     return Stated(scores, replaces_layout, backed, answered, denied, pictured, weights)
 
 
+def personhood(weights: Floats, recurrences: Floats) -> Floats:
+    """The chance that a word is a name, given how often one face recurs with it."""
+    odds = weights * RECURRENCE_RATIO ** np.minimum(recurrences, MOST_RECURRENCES)
+    return np.asarray(odds / (odds + 1 - weights))
+
+
 def _read_positions(
     pairs: Pairs, clues: Clues, scores: Floats, placed: Flags, pictured: Flags
 ) -> None:
-    assert clues.positions is not None
-    has_position = np.array([*(position is not None for position in clues.positions), False])
+    stated = [*(clues.positions or ()), None]  # the last is for names that only a clue gave
+    has_position = np.array([position is not None for position in stated])
     for bag in np.unique(pairs.bag_of_mention[has_position[pairs.source_name]]).tolist():
         columns, positions = [], []
         first = pairs.mention_start[bag]
         for column, name in enumerate(pairs.source_name[first : pairs.mention_start[bag + 1]]):
-            position = clues.positions[name] if name >= 0 else None
+            position = stated[name]
             if position is not None and not position.pictured:
                 pictured[first + column] = False
             elif position is not None and states_a_place(position):

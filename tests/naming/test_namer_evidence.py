@@ -1,0 +1,159 @@
+"""Each kind of evidence moves the namer as it should, and no further."""
+
+import numpy as np
+import pytest
+
+from mildml import Position
+from tests.naming.photos import Photos, chance, look_of
+
+ANN, BOB = "Ann Archer", "Bob Baker"
+
+
+def test_a_recurring_face_is_sure_and_outweighs_mention_order():
+    photos = Photos()
+    alone = photos.add(["ann"], [ANN], times=5)
+    (pair,) = photos.add(
+        ["bob", "ann"], [ANN, BOB], boxes=[(200, 80, 130, 170), (400, 90, 90, 120)]
+    )
+    namer = photos.name(ordered=True)
+    assert namer.sure_[alone].all()
+    assert namer.labels_[pair].tolist() == [BOB, ANN]
+
+
+def test_a_stranger_in_a_known_persons_photo_is_not_given_their_name():
+    photos = Photos()
+    photos.add(["ann"], [ANN], times=8)
+    stranger = photos.add(["someone"], [ANN])
+    assert chance(photos.name(), stranger, ANN) < 0.5
+
+
+def test_a_face_known_under_another_name_is_not_sure():
+    photos = Photos()
+    photos.add(["ann"], [ANN], times=8)
+    misnamed, new = photos.add(["ann"], [BOB]), photos.add(["cy"], ["Cy Cooper"])
+    namer = photos.name()
+    assert not namer.sure_[misnamed]
+    assert chance(namer, misnamed, BOB) < chance(namer, new, "Cy Cooper") - 0.1
+
+
+@pytest.mark.parametrize(("spelling", "vouches"), [("Archer", True), ("Dyer", False)])
+def test_compatible_spellings_vouch_for_each_other(spelling, vouches):
+    photos = Photos()
+    photos.add(["ann"], [ANN], times=6)
+    (rows,) = photos.add(["someone", "ann", "else"], [spelling])
+    assert (chance(photos.name(), rows[1], spelling) > 0.8) == vouches
+
+
+def test_copies_of_one_photo_do_not_vouch_for_each_other():
+    def confidence(**how):
+        photos = Photos()
+        rows = photos.add(["ann"], [ANN], **how)
+        return photos.name().confidence_[rows].max()
+
+    once = confidence(times=1)
+    assert confidence(times=6, noise=0.03) == pytest.approx(once, abs=0.005)
+    assert confidence(times=6) > once + 0.01
+
+
+def test_an_answer_reaches_the_copies_of_its_photo():
+    photos = Photos()
+    rows = photos.add(["ann", "bob"], [ANN, BOB], noise=0.03, times=3)
+    assert (photos.name(answers={rows[0, 1]: ANN}).labels_[rows[:, 1]] == ANN).all()
+
+
+@pytest.mark.parametrize("ordered", [True, False])
+def test_two_people_always_together_stay_doubtful_until_one_answer(ordered):
+    photos = Photos()
+    boxes = [(150, 80, 110, 140), (350, 90, 100, 130)]
+    rows = photos.add(["bob", "ann"], [ANN, BOB], times=15, boxes=boxes)
+    assert not photos.name(ordered=ordered).sure_[rows].any()
+    namer = photos.name(ordered=ordered, answers={rows[0, 0]: BOB})
+    assert (namer.labels_[rows] == [BOB, ANN]).all()
+    assert namer.sure_[rows[:, 0]].all()
+    assert namer.confidence_[rows[:, 1]].min() > 0.9
+
+
+def test_an_answer_on_a_poor_photo_does_not_unsettle_the_rest():
+    photos = Photos()
+    rows, poor = photos.add(["ann"], [ANN], times=30), photos.add(["a blur"], [ANN])
+    namer = photos.name(answers={poor.item(): ANN, rows[0, 0]: None})
+    assert chance(namer, rows[1:], ANN).min() > 0.9
+
+
+def test_twins_are_sure_only_by_their_positions():
+    photos = Photos()
+    twin = 0.95 * look_of("ann") + 0.3 * look_of("bob")
+    photos.add(["ann"], [ANN], times=4)
+    photos.add([twin], [BOB], times=4)
+    unplaced = photos.add(["ann", twin], [ANN, BOB])
+    placed = photos.add([twin, "ann"], [ANN, BOB], positions=[Position(1, 0), Position(0, 1)])
+    namer = photos.name()
+    assert not namer.sure_[unplaced].any()
+    assert namer.labels_[placed].tolist() == [[BOB, ANN]]
+    assert namer.sure_[placed].all()
+
+
+@pytest.mark.parametrize("weight", [0.0, 0.3, 0.7, 0.89])
+def test_a_doubtful_word_is_not_sure_for_being_alone_with_a_face(weight):
+    photos = Photos()
+    row = photos.add(["someone"], ["Sunset Boulevard"], weights=[weight])
+    namer = photos.name()
+    assert not namer.sure_[row]
+    assert chance(namer, row, "Sunset Boulevard") <= weight + 1e-9
+
+
+def test_doubtful_words_that_keep_their_faces_become_sure():
+    photos = Photos(regulars=0)
+    for people in ["Tom", "Ellie", "Sam"], ["Tom", "Sam"], ["Ellie"], ["Sam", "Ellie"], ["Tom"]:
+        photos.add(people, people, weights=[0.35] * len(people), times=4)
+    namer = photos.name()
+    assert namer.sure_.mean() > 0.9
+
+
+def test_places_that_share_their_traveller_do_not_become_sure():
+    photos = Photos()
+    rows = [photos.add(["ann"], [place], weights=[0.4], times=6) for place in ("Paris", "Rome")]
+    assert not photos.name().sure_[np.ravel(rows)].any()
+
+
+def test_a_name_said_to_be_absent_goes_to_nobody():
+    photos = Photos()
+    row = photos.add(["bob"], [ANN, BOB], positions=[Position(pictured=False), None])
+    namer = photos.name(ordered=True)
+    assert namer.labels_[row] == BOB
+    assert chance(namer, row, ANN) < 0.001
+
+
+def test_answers_are_final_even_outside_the_caption():
+    photos = Photos()
+    rows = photos.add(["ann"], [ANN], times=8).ravel()
+    (pair,) = photos.add(["ann", "bob"], [ANN])
+    namer = photos.name(answers={rows[0]: None, rows[1]: "Zoe Young", pair[1]: ANN})
+    assert namer.labels_[[rows[0], rows[1], *pair]].tolist() == [None, "Zoe Young", None, ANN]
+    assert (namer.confidence_[[rows[0], rows[1], pair[1]]] == 1).all()
+
+
+def test_a_rejection_frees_the_name_and_spreads_to_the_same_face():
+    photos = Photos()
+    rows = photos.add(["ann", "bob"], [ANN], times=4)
+    before, after = photos.name(), photos.name(rejections={rows[0, 0]: {ANN}})
+    assert chance(after, rows[0, 0], ANN) == 0
+    assert (after.labels_[rows[:, 1]] == ANN).all()
+    assert (chance(after, rows[1:, 0], ANN) < chance(before, rows[1:, 0], ANN)).all()
+
+
+def test_an_imported_name_is_strong_evidence_that_spreads():
+    photos = Photos()
+    rows = photos.add(["ann", "bob"], [ANN, BOB], times=4)
+    (uncaptioned,) = photos.add(["cy", "di"], [])
+    namer = photos.name(imported={rows[0, 1]: ANN, uncaptioned[0]: "Cy Cooper"})
+    assert (namer.labels_[rows] == [BOB, ANN]).all()
+    assert namer.labels_[uncaptioned].tolist() == ["Cy Cooper", None]
+
+
+def test_an_imported_name_can_be_overruled():
+    photos = Photos()
+    photos.add(["ann"], [ANN], times=10)
+    photos.add(["bob"], [BOB], times=10)
+    (rows,) = photos.add(["ann", "bob"], [ANN, BOB])
+    assert photos.name(imported={rows[0]: BOB}).labels_[rows].tolist() == [ANN, BOB]
