@@ -24,8 +24,8 @@ OWN_SPREAD, OWN_SHARE = 1.25, 0.2
 SAMPLED_PAIRS = 20_000
 MANY_NAMES = 100
 # What is assumed of a collection too small to tell, and how many faces that is worth. The spread
-# is that of weak features: too wide a guess costs suggestions, too narrow a one gives wrong names.
-USUAL_SPREAD, SPREAD_WORTH = 0.22, 10
+# errs on the wide side: too wide a guess costs suggestions, too narrow a one gives wrong names.
+USUAL_SPREAD, SPREAD_WORTH = 0.26, 8
 USUAL_OWN, OWN_WORTH = 0.55, 3
 # Tiny, blurred and half hidden faces resemble each other, whoever they are.
 CLEAR_SIZE, CLEAR_SHARE_OF_USUAL_SIZE = 32, 0.6  # either is enough

@@ -1,6 +1,6 @@
 """Group mentions into persons, where their spellings and their faces agree."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -112,6 +112,9 @@ class _Spellings:
                 one_generation = read[short].generation == read[long].generation
                 odds = ODDS[kinship] if one_generation else ODDS_ACROSS_GENERATIONS
                 self.odds[first, second] = odds
+        # "George Bush" is the less likely to be one longer name, the more of them there are.
+        longer = Counter(short for short, _ in self.odds)
+        self.odds = {pair: odds / longer[pair[0]] for pair, odds in self.odds.items()}
 
 
 class _Merger:

@@ -11,7 +11,7 @@ from mildml.naming.pairs import Flags, Floats
 
 MOST_LOOKS = 8
 # A look founds a person if its faces' probabilities add up to this: more than one photo's worth.
-LEAST_WEIGHT = 1.5
+LEAST_WEIGHT = 1.2
 LEAST_SURNAME_WEIGHT = 0.9  # two people share a bare surname far more often than a whole name
 APART_LOG_RATIO = -3.5
 BRIDGE_LOG_RATIO = 2.0
