@@ -100,6 +100,15 @@ def test_someone_who_ages_out_of_all_recognition_stays_one_person():
     assert persons(album.name(), faces) == {"Ada Q"}
 
 
+def test_a_couple_who_are_only_listed_together_are_not_four_people():
+    album = Album()
+    faces = []
+    for people in ["ada", "tom"], ["tom", "ada"]:
+        for names in ["Ada Quill", "Tom Reed"], ["Tom Reed", "Ada Quill"]:
+            faces += album.add(people, names, times=30)
+    assert persons(album.name(), faces) == {"Ada Quill", "Tom Reed"}
+
+
 def test_copies_of_one_wrong_photo_do_not_found_a_namesake():
     album = Album()
     album.add(["ada"], ["Ada Quill"], times=5)

@@ -13,6 +13,8 @@ MOST_LOOKS = 8
 # A look founds a person if its faces' probabilities add up to this: more than one photo's worth.
 LEAST_WEIGHT = 1.2
 LEAST_SURNAME_WEIGHT = 0.9  # two people share a bare surname far more often than a whole name
+# Some face must have the name this probably: a couple only listed together get theirs by coin toss.
+LEAST_TRUST = 0.7
 APART_LOG_RATIO = -3.5
 BRIDGE_LOG_RATIO = 2.0
 BRIDGE_SHARE = 0.05
@@ -40,6 +42,7 @@ def split_namesakes(
     owner = codes // MOST_LOOKS
     copies = looks.length**2 > (1 + max(COPY_COSINE, (1 + likeness.own) / 2)) / 2
     founding = (looks.weight >= least[owner]) & (is_surname[owner] | ~copies)
+    founding &= np.isin(owner, owner[looks.trust >= LEAST_TRUST])
 
     order = np.argsort(spelling, kind="stable")
     start = np.searchsorted(spelling[order], np.arange(len(least) + 1))
