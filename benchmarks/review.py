@@ -143,7 +143,7 @@ def main():
     parser.add_argument("--only", choices=["answers", "times"])
     parser.add_argument("--news-project", type=Path, help="news, named already; it is copied")
     parser.add_argument("--large-project", type=Path, help="from make_project; it is copied")
-    parser.add_argument("--answers", type=int, default=300)
+    parser.add_argument("--answers", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--plot", type=Path, help="where to save the curves, as PNG")
     options = parser.parse_args()

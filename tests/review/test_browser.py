@@ -187,14 +187,21 @@ def test_rename_merge_and_forget(tab):
     assert person not in dump and other not in dump
 
 
-def test_accepting_a_proposed_merge(tab):
+def test_accepting_and_declining_proposed_merges(tab):
     person = tab.most_pictured()
     other = tab.value("SELECT person FROM face WHERE person != ?", person)
-    tab.project.db.execute("INSERT INTO proposal VALUES (?, ?, 0.7)", (other, person))
+    third = tab.value("SELECT person FROM face WHERE person NOT IN (?, ?)", person, other)
+    tab.project.db.execute("DELETE FROM proposal")
+    rows = (other, person, 0.8), (third, person, 0.7)
+    tab.project.db.executemany("INSERT INTO proposal VALUES (?, ?, ?)", rows)
     tab.open("merges")
     tab.click(f"Merge as {person}")
+    expect(tab.page.locator(".merge")).to_have_count(1)
+    # The second half of a double click, on the next pair's button.
+    tab.page.locator(".merge .primary").dispatch_event("click", {"detail": 2})
+    tab.click("Two people")
     expect(tab.page.get_by_text("No merge is in doubt")).to_be_visible()
-    assert tab.value("SELECT count(*) FROM face WHERE person = ?", other) == 0
+    assert [alias for (alias,) in tab.project.db.execute("SELECT alias FROM alias")] == [other]
 
 
 def test_an_unknown_group_is_named_in_one_step(tab, album):

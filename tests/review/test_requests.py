@@ -4,11 +4,12 @@ import io
 import shutil
 
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
+from mildml.pipeline.reviewing import Review
 from mildml.review.app import create_app
 from mildml.review.guard import MAX_REQUEST_BYTES, Keys
-from tests.review.scene import STAR, faces_of, give, outcome
+from tests.review.scene import STAR, faces_of, give, outcome, settle
 
 KEYS = {"token": "the-token", "ticket": "the-ticket"}
 ANSWER = {"action": "confirm", "faces": {"1": ""}, "person": "Ida Rowe"}
@@ -152,6 +153,49 @@ def test_a_photo_that_changed_size_is_not_shown_under_old_boxes(client, project,
     Image.new("L", (100, 100)).save(tmp_path / "photos/000/0000000.jpg")
     assert "edited" in client.get("/the-token/api/photo?id=1").json["problem"]
     assert client.get("/the-token/face/1").status_code == 404
+
+
+def test_a_thumbnail_shows_its_box_in_a_large_turned_photo(client, project, tmp_path):
+    upright = Image.new("RGB", (3000, 4000), "blue")
+    upright.paste("red", (2200, 0, 3000, 800))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    upright.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "turned.jpg", exif=exif)
+    project.remember(root=str(tmp_path))
+    project.db.executescript(
+        "UPDATE photo SET path = 'turned.jpg', width = 3000, height = 4000 WHERE id = 1;"
+        "UPDATE face SET x = 2200, y = 0, width = 800, height = 800 WHERE id = 1"
+    )
+    face, photo = (
+        Image.open(io.BytesIO(client.get(f"/the-token/{kind}/1").data))
+        for kind in ("face", "photo")
+    )
+    assert face.size == (176, 176) and photo.size == (1536, 2048)
+    assert face.getpixel((110, 60))[0] > 200 > face.getpixel((20, 160))[0]
+    assert photo.getpixel((1500, 30))[0] > 200 and not photo.getexif()
+
+
+@pytest.mark.parametrize("emptied", ["face", "photo", "point"])
+def test_a_project_that_is_bare_or_not_yet_named_still_opens(project, emptied):
+    project.db.execute(f"DELETE FROM {emptied}")
+    if emptied == "point":
+        project.remember(habits=None)
+    review = Review(project)
+    client = create_app(project.folder, review, Keys(**KEYS)).test_client()
+    for path in "overview", "people", "groups", "merges", "photos", "person?name=A", "names?q=a":
+        assert client.get(f"/the-token/api/{path}").status_code == 200
+    for path in "question", "check":
+        assert client.post(f"/the-token/api/{path}", json={}).status_code == 200
+    saved = client.post("/the-token/api/answer", json=ANSWER).json["saved"]
+    settle(review, project)
+    assert saved == (emptied == "point")
+    assert ("mildml name" in client.get("/the-token/api/state").json["warning"]) == bool(saved)
+
+
+def test_no_face_is_drawn_while_the_features_change(client, project):
+    project.remember(features="sift")
+    box = {"photo": 1, "x": 0, "y": 0, "width": 50, "height": 50}
+    assert "changing its features" in client.post("/the-token/api/draw", json=box).text
 
 
 def test_an_answer_that_cannot_be_saved_is_not_acknowledged(client, project):

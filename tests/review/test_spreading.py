@@ -117,6 +117,17 @@ def test_a_split_takes_a_wrongly_merged_spelling_along(project):
     assert [person for person, _ in outcome(project, faces)] == names
 
 
+def test_someone_pictured_twice_in_a_photo_is_not_asked_about_for_ever(project):
+    twice = add_photos(project, [([STAR, STAR], [STAR])])
+    name_around(project, stale_photos(project))
+    review, others = Review(project), outcome(project).keys() - set(twice)
+    give(review, project, "confirm", twice[:1], STAR)
+    assert review.next_question(project, others) is None
+    give(review, project, "confirm", twice[1:], STAR)
+    assert review.next_question(project, others) is None
+    assert outcome(project, twice) == [(STAR, "suggested"), (STAR, "confirmed")]
+
+
 def test_a_stale_tab_neither_replaces_nor_undoes_a_later_answer(review, project):
     first, second = faces_of(STRANGER)[:2]
     number = give(review, project, "confirm", [first], "Ida Rowe")

@@ -42,7 +42,7 @@ class Receipt:
     forgotten: int  # how many spellings the project had forgotten by then
     saved: int
     refused: int  # faces that keep what another tab said
-    displaced: int  # faces that lost their confirmation to another face of their photo
+    displaced: list[int]  # faces that lost their confirmation to another face of their photo
 
     @property
     def photos(self) -> list[int]:
@@ -84,9 +84,8 @@ def save_answer(project: Project, answer: Answer) -> Receipt:
             stored.record_check(project, id, is_right)
         after, forgotten = load_decisions(project, before), stored.count_forgotten(project)
     refused = len(answer.faces) - len(decisions)
-    displaced = sum(
-        decision.person != after[id].person for id, decision in (before | decisions).items()
-    )
+    wanted = before | decisions
+    displaced = [id for id, decision in wanted.items() if decision.person != after[id].person]
     return Receipt(
         before, after, standing, listed, checked, forgotten, len(decisions), refused, displaced
     )

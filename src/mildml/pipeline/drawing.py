@@ -19,6 +19,8 @@ def draw_face(project: Project, photo_id: int, drawn: Box) -> int:
     if not photos:
         raise MildMLError("This photo is no longer in the project.")
     photo = photos[0]
+    if photo.features != project.setting("features"):
+        raise MildMLError("The project is changing its features. Let `mildml name` finish first.")
     left, top = max(drawn.x, 0), max(drawn.y, 0)
     right = min(drawn.x + drawn.width, photo.width)
     bottom = min(drawn.y + drawn.height, photo.height)

@@ -12,6 +12,7 @@ from mildml.naming.spellings import read_spelling, related_spellings
 from mildml.store import review_nearby as nearby
 from mildml.store.project import Project
 
+_LEAST_LOG_RATIO = 2.0  # below it, the closest faces are mostly strangers
 _MOST_SPELLINGS_COMPARED = 40  # with one name, by each of its words
 
 
@@ -41,7 +42,7 @@ class FaceIndex:
     def photos_like(self, face_ids: Sequence[int], count: int) -> dict[int, list[int]]:
         """For each face, the photos of the closest faces that could be the same person."""
         rows, cosines = nearest(self._points, self.points(face_ids), count + 1)
-        alike = self.likeness.log_ratio(np.maximum(cosines, -1).astype(float)) > 0
+        alike = self.likeness.log_ratio(np.maximum(cosines, -1).astype(float)) > _LEAST_LOG_RATIO
         return {
             face: self._photos[found[kept]].tolist()
             for face, found, kept in zip(face_ids, rows, alike, strict=True)

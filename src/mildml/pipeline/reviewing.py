@@ -13,10 +13,10 @@ from mildml.pipeline.forgetting import forget_person
 from mildml.pipeline.indexes import Indexes, current_indexes
 from mildml.pipeline.neighbourhood import load_namer, name_around
 from mildml.pipeline.questions import Questions
-from mildml.store.people import photos_involving, rename_person, typed_name
+from mildml.store.people import photos_involving, refuse_former_name, rename_person, typed_name
 from mildml.store.photos import mark_stale, stale_photos
 from mildml.store.project import Project
-from mildml.store.review_answers import awaits_review, is_known, present_name
+from mildml.store.review_answers import awaits_review, is_known
 
 _UNDO_DEPTH = 1_000
 # A merge can change thousands of photos. In pieces, it does not hold up the answers after it.
@@ -58,7 +58,7 @@ class Review:
             self._receipts[number], self._reached[number] = receipt, set(receipt.photos)
             self._receipts.pop(number - _UNDO_DEPTH, None)
             self._reached.pop(number - _UNDO_DEPTH, None)
-            self._answered.update(receipt.after)
+            self._answered.update(receipt.standing)
             self._expect(Change(receipt.photos, receipt.people, receipt.groups, number))
         return number, receipt
 
@@ -89,8 +89,8 @@ class Review:
                 _require(project, name)
             elif name != person and is_known(project, name, pictured=True):
                 raise MildMLError(f"{name} is somebody already. Merge the two if they are one.")
-            elif (holder := present_name(project, name)) not in (name, person):
-                raise MildMLError(f"{name} is a former name of {holder}. Choose another.")
+            else:
+                refuse_former_name(project, name, unless_of=person)
             photos = photos_involving(project, person)
             rename_person(project, person, name)
         self._expect(Change(photos, [name]))
@@ -104,7 +104,9 @@ class Review:
         """The best face to ask about, other than those that unspread answers may yet settle."""
         with self._turn:
             photos = [photo for change in self._pending for photo in change.photos]
-        passed = self.questions.near(photos).union(skipped)
+            # Asked again, such a face would take its name back, and so on without end.
+            displaced = [face for receipt in self._receipts.values() for face in receipt.displaced]
+        passed = self.questions.near(photos).union(skipped, displaced)
         while faces := self.questions.ranked(50, but=passed):
             for face in faces:
                 if awaits_review(project, face):

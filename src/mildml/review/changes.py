@@ -28,7 +28,7 @@ def answer() -> Json:
         "undo": number,
         "saved": receipt.saved,
         "refused": receipt.refused,
-        "displaced": receipt.displaced,
+        "displaced": len(receipt.displaced),
     }
 
 

@@ -8,8 +8,12 @@ from typing import NamedTuple
 from mildml.store.project import Project, among
 from mildml.store.review_rows import PRESENT, SURE
 
+# A second picture of someone in one photo is not asked about: confirming it would only take the
+# name from the first.
 _OPEN = (
     f"{PRESENT} AND verdict IS NULL AND status IN ('suggested', 'unknown') AND candidates != '[]'"
+    " AND NOT EXISTS (SELECT 1 FROM face AS other"
+    "  WHERE other.photo_id = face.photo_id AND other.answer = face.person)"
 )
 # With no likelier candidate than this, there is nothing to ask about a face.
 LEAST_ASKED = 0.1

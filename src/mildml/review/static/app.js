@@ -29,6 +29,7 @@ let leaving = new AbortController();
 
 async function route() {
   leaving.abort();
+  document.querySelector("dialog")?.close();
   leaving = new AbortController();
   const { signal } = leaving;
   const [asked, query] = location.hash.slice(1).split("?");
@@ -59,7 +60,14 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   tell(event.reason.message, { isError: true });
 });
+// A held key or a double click would also press whatever takes the button's place.
+document.addEventListener(
+  "click",
+  (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(),
+  { capture: true },
+);
 document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter") event.preventDefault();
   if (isTyping(event)) return;
   if (event.key === "Escape") hush();
   if ((event.ctrlKey || event.metaKey) && event.key === "z" && !event.repeat) undo();

@@ -82,7 +82,7 @@ export function typeName(title, hint, value, label) {
 
 // The key must not go on to press the button that regains the focus.
 function isEnter(event) {
-  if (event.key !== "Enter" || event.isComposing) return false;
+  if (event.key !== "Enter" || event.isComposing || event.repeat) return false;
   event.preventDefault();
   return true;
 }

@@ -1,50 +1,17 @@
 // Finding a photo by its path or caption.
 
-import {
-  counted,
-  el,
-  empty,
-  fill,
-  heading,
-  link,
-  number,
-  pager,
-  picture,
-  whileTyping,
-} from "../dom.js";
-import { get } from "../server.js";
+import { counted, el, empty, link, number, picture } from "../dom.js";
+import { searchable } from "../searching.js";
 
-export async function photos(root, parameters) {
-  const count = el("p.quiet", { role: "status" });
-  const results = el("div");
-  const label = "Search paths and captions";
-  const search = el("input", {
-    type: "search",
-    value: parameters.q,
-    placeholder: label,
-    "aria-label": label,
-    autocomplete: "off",
-    spellcheck: "false",
+export const photos = (root, parameters) =>
+  searchable(root, "photos", parameters, {
+    title: "Photos",
+    label: "Search paths and captions",
+    describe: ({ total, photos }) => [
+      counted(total, "photo"),
+      total ? el("ul.photos", {}, photos.map(card)) : empty("No photo found"),
+    ],
   });
-
-  async function show() {
-    const page = await get("photos", parameters);
-    count.textContent = counted(page.total, "photo");
-    fill(
-      results,
-      page.total ? el("ul.photos", {}, page.photos.map(card)) : empty("No photo matches"),
-      pager(page, "photos", parameters),
-    );
-  }
-
-  whileTyping(search, (q) => {
-    parameters = { q };
-    if (root.isConnected) history.replaceState(null, "", link("photos", parameters));
-    return show();
-  });
-  fill(root, heading("Photos", count, el("span.spacer"), search), results);
-  await show();
-}
 
 function card({ id, path, faces, settled }) {
   const state = faces ? `${number(settled)} of ${counted(faces, "face")} settled` : "No face found";

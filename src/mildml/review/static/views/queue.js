@@ -167,7 +167,7 @@ async function askAway(root, listen, source) {
     const target = accepts
       ? choices[0]
       : [...body.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
-    if (target || (event.repeat && (key === "enter" || key === " "))) event.preventDefault();
+    if (target) event.preventDefault();
     if (!event.repeat) target?.click();
     if (step && choices.includes(event.target)) {
       event.preventDefault();
