@@ -97,7 +97,7 @@ def main() -> None:
             "50 random photos at a time": score_small(news, folds, shuffled=True),
             "all photos, the poster's graph method": score_graph(news),
         }.items():
-            print(f"| {features} | {case} |", *(f"{figures[key]:.1f} |" for key in FIGURES))
+            print(f"| {features} | {case} |", *(f"{figures[key]:.2f} |" for key in FIGURES))
     print_lost(arguments.shared / "partial-labels" / "lost.mat")
 
 

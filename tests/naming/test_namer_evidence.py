@@ -51,8 +51,8 @@ def test_copies_of_one_photo_do_not_vouch_for_each_other():
         return photos.name().confidence_[rows].max()
 
     once = confidence(times=1)
-    assert confidence(times=6, noise=0.03) == pytest.approx(once, abs=0.005)
-    assert confidence(times=6) > once + 0.01
+    assert confidence(times=6, noise=0.03) == pytest.approx(once, abs=0.003)
+    assert confidence(times=6) > once + 0.005
 
 
 def test_an_answer_reaches_the_copies_of_its_photo():

@@ -27,6 +27,9 @@ WORTH_GUESSING = 0.45
 LEAST_GUESS = 0.25
 LEAST_SURE = 0.92
 SURE_PRECISION = 0.985
+# A face that matches in about three more of its name's photos is right more often than its
+# probability says, which a small collection needs in order to have sure names at all.
+RECURRING, RECURRING_SURE = 2.5, 0.975
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,13 @@ class FaceNames:
     habits: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class _Found:
+    probabilities: Floats
+    recurs: Flags  # per pair: the face is in several more of the name's photos
+    habits: Habits
+
+
 def name_faces(
     X: ArrayLike, bags: Bags, clues: Clues | None = None, *, habits: dict[str, Any] | None = None
 ) -> FaceNames:
@@ -56,19 +66,21 @@ def name_faces(
     frozen = Habits.from_dict(habits) if habits else None
     pairs = arrange_pairs(vectors, bags, clues)
     if len(pairs.face) == 0:
-        return _decide(pairs, bags, np.zeros(0), 1.0, habits or {})
+        return _decide(pairs, bags, np.zeros(0), np.zeros(0, bool), habits or {})
 
     photos = Photos(pairs, clues, frozen)
-    probabilities, learned = _infer(vectors, photos, frozen)
+    found = _infer(vectors, photos, frozen)
     # Only for bare feature vectors: in real photos, strangers would be forced onto the cast.
     if not frozen and clues.boxes is None and has_small_cast(vectors, pairs):
-        probabilities, learned = _infer_for_cast(vectors, photos, probabilities, learned)
-    if not frozen:
-        learned = replace(learned, sure_from=_sure_from(probabilities[~photos.stated.answered]))
-    return _decide(pairs, bags, probabilities, learned.sure_from, learned.to_dict())
+        found = _infer_for_cast(vectors, photos, found)
+    probabilities = found.probabilities
+    guessed = probabilities[~photos.stated.answered]
+    learned = frozen or replace(found.habits, sure_from=_sure_from(guessed))
+    safe = (probabilities >= learned.sure_from) | (found.recurs & (probabilities >= RECURRING_SURE))
+    return _decide(pairs, bags, probabilities, safe, learned.to_dict())
 
 
-def _infer(X: Matrix, photos: Photos, habits: Habits | None) -> tuple[Floats, Habits]:
+def _infer(X: Matrix, photos: Photos, habits: Habits | None) -> _Found:
     prior = load_prior()
     inference = Inference(X, photos, prior.layout, habits)
     belief = inference.prior
@@ -77,24 +89,24 @@ def _infer(X: Matrix, photos: Photos, habits: Habits | None) -> tuple[Floats, Ha
         inference.reconsider_doubtful_words(belief)
     calibration = Calibration(inference, belief)
     ceiling = ceilings(inference, belief, calibration.others[1])
-    return np.minimum(calibration.apply(prior.calibration), ceiling), inference.habits
+    probabilities = np.minimum(calibration.apply(prior.calibration), ceiling)
+    return _Found(probabilities, belief.recurrences > RECURRING, inference.habits)
 
 
-def _infer_for_cast(
-    X: Matrix, photos: Photos, probabilities: Floats, habits: Habits
-) -> tuple[Floats, Habits]:
+def _infer_for_cast(X: Matrix, photos: Photos, plain: _Found) -> _Found:
     """Alternate sharpening and naming, and keep the result if it tells people apart better."""
-    closeness = habits.resemblance.same_mean
+    closeness = plain.habits.resemblance.same_mean
     if closeness > WEAK_CLOSENESS:
-        return probabilities, habits
-    revised = probabilities
+        return plain
+    found = plain
     for _ in range(CAST_ROUNDS):
-        sharpened = sharpen(X, photos.pairs, revised)
-        revised, found = _infer(sharpened.vectors, photos, None)
-    if found.resemblance.same_mean < closeness:
-        return probabilities, habits
-    resemblance = replace(found.resemblance, axes=sharpened.axes.tolist())
-    return temper(photos.pairs, revised), replace(found, resemblance=resemblance)
+        sharpened = sharpen(X, photos.pairs, found.probabilities)
+        found = _infer(sharpened.vectors, photos, None)
+    if found.habits.resemblance.same_mean < closeness:
+        return plain
+    resemblance = replace(found.habits.resemblance, axes=sharpened.axes.tolist())
+    habits = replace(found.habits, resemblance=resemblance)
+    return _Found(temper(photos.pairs, found.probabilities), np.zeros_like(found.recurs), habits)
 
 
 def checked_vectors(X: ArrayLike, n_rows: int) -> Matrix:
@@ -123,7 +135,7 @@ def _sure_from(probabilities: Floats) -> float:
 
 
 def _decide(
-    pairs: Pairs, bags: Bags, probabilities: Floats, sure_from: float, habits: dict[str, Any]
+    pairs: Pairs, bags: Bags, probabilities: Floats, safe: Flags, habits: dict[str, Any]
 ) -> FaceNames:
     classes, numbers = class_numbers(pairs, bags)
     pair_labels = numbers[pairs.label][pairs.mention]
@@ -136,6 +148,6 @@ def _decide(
     confidence = np.where(
         chosen >= 0, np.append(probabilities, 0)[chosen], nobody[pairs.face_of_row]
     )
-    sure = (chosen >= 0) & (confidence >= sure_from)
+    sure = np.append(safe, False)[chosen]
     rows = pairs.source_row[pairs.face]
     return FaceNames(classes, labels, confidence, sure, rows, pair_labels, probabilities, habits)

@@ -7,6 +7,7 @@ from mildml.naming.pairs import Floats
 from mildml.naming.stated import personhood
 
 DOUBTFUL, UNDECIDED = 0.85, 0.7
+UNSUPPORTED = 0.98  # however clear a layout, some captions name a person who is not there
 TWIN_LOG_RATIO = 4.5
 SURELY_A_NAME = 0.97
 
@@ -15,6 +16,9 @@ def ceilings(inference: Inference, belief: Belief, known_otherwise: Floats) -> F
     pairs, stated, prior = inference.pairs, inference.stated, inference.prior.probabilities
     inseparable = inference.photos.inseparable[pairs.mention]
     ceiling = np.where(inseparable, np.maximum(prior, UNDECIDED), 1.0)
+
+    is_alone = (belief.support < 0.05) & ~(stated.answered | stated.backed)
+    ceiling[is_alone] = np.minimum(ceiling[is_alone], UNSUPPORTED)
 
     settled = stated.answered | (stated.backed & (prior > 0.9))
     ceiling[(inference.look_alikes > TWIN_LOG_RATIO)[pairs.face] & ~settled] = DOUBTFUL
