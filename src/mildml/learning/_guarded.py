@@ -1,7 +1,6 @@
 """The default fit: every choice is made on held-out people, and the start wins any doubt."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +13,16 @@ from mildml.learning._discriminant import Scatter, measure_scatter
 from mildml.learning._pairs import PairSet, draw_pairs
 from mildml.learning._problem import DEFAULT_RANK, Fit, Settings, bags_of_one
 from mildml.learning._solvers import SOLVERS, Observer, Solution
-from mildml.learning._space import WIDE, find_space, leading_part, square_root
+from mildml.learning._space import LEADING_AXES, WIDE, find_space, leading_part, square_root
 from mildml.learning._validation import split_names
 
 RIDGES = (0.001, 0.3, 1.0, 3.0, 10.0, 30.0)
 FLOORS = (0.003, 0.1, 3.0)
 SHRINKAGES = (0.0, 0.1, 0.25, 0.5, 0.75, 0.9)
+# The least share of the start where validation cannot see the effect of dropping it.
+LEAST_BLIND_SHRINKAGE = 0.25
+# Standard errors of gain that count as proof, for the best of so many recipes.
+SURE = 3.0
 MOST_STEPS = 8
 MOST_EXACT_ROWS = 1500
 NAMING_DIRECTIONS = 64
@@ -56,9 +59,12 @@ class GuardedTrainer:
         self.X = self.space.coordinates(X, rows)
         self.validation = split_names(bags, settings.rng())
         n_axes, n_features = self.space.axes.shape
-        reduces = n_features > WIDE and settings.solver != "projected"
-        self.rank = min(settings.n_components or (DEFAULT_RANK if reduces else n_axes), n_axes)
         self.may_keep_columns = not settings.n_components and WIDE < n_features <= MOST_KEPT_COLUMNS
+        # The axes are found with the held-out people among the rows. That flatters them, unless
+        # there are far more people than axes.
+        self.may_reduce = len(bags.labels) >= 2 * LEADING_AXES and settings.solver != "projected"
+        reduces = n_features > WIDE and self.may_reduce
+        self.rank = min(settings.n_components or (DEFAULT_RANK if reduces else n_axes), n_axes)
 
     def unlearned(self) -> Floats:
         """The rows in the space that learning starts from."""
@@ -97,18 +103,16 @@ class GuardedTrainer:
         L, _, losses = self._descend(lesson, recipe, lambda _: None)
         L = self._shrink(L, recipe)
         if recipe.keeps_columns:
-            components, distances = self._with_every_column(L, recipe.shrinkage, lesson.pairs)
+            components, distances = self._with_every_column(L, lesson.pairs)
         else:
             components, distances = L @ self.space.axes, lesson.pairs.distances(self.X, L)
         slope, bias = lesson.pairs.calibrate(distances, self.settings.balanced)
         components *= slope**0.5 / self.space.unit
         return Fit(components, bias, recipe.shrinkage, losses)
 
-    def _with_every_column(
-        self, L: Floats, shrinkage: float, pairs: PairSet
-    ) -> tuple[Floats, Floats]:
-        """Square components that keep the start off the principal axes, and the pairs' distances."""
-        axes, outside = self.space.axes, shrinkage**0.5
+    def _with_every_column(self, L: Floats, pairs: PairSet) -> tuple[Floats, Floats]:
+        """Square components, of L's median weight off the axes, and the pairs' distances."""
+        axes, outside = self.space.axes, float(np.median(np.linalg.eigvalsh(L)))
         change = (L - outside * np.eye(len(L))) @ axes
         components = (axes.T @ change).astype(self.X.dtype)
         components[np.diag_indices_from(components)] += outside
@@ -134,13 +138,14 @@ class GuardedTrainer:
         return [self._lesson(labels, fold.trains) for fold in self.validation.folds]
 
     def _choose_start(self, whole: Lesson, lessons: list[Lesson]) -> Recipe:
+        repeats = len(whole.bags.names) - len(np.unique(whole.bags.names))
+        scarcity = self.X.shape[1] / repeats
         if not lessons:
-            repeats = len(whole.bags.names) - len(np.unique(whole.bags.names))
-            scarcity = self.X.shape[1] / repeats
-            shrinkage = max(scarcity / (1 + scarcity), 0.25)
+            shrinkage = max(scarcity / (1 + scarcity), LEAST_BLIND_SHRINKAGE)
             return Recipe(2 * scarcity, 1.0, 0, shrinkage, self.may_keep_columns)
         errors = {}
-        for ridge in RIDGES:
+        # With few repeats a direction can look free of noise by chance, and must not be trusted.
+        for ridge in sorted({max(ridge, min(scarcity, 1) ** 4) for ridge in RIDGES}):
             discriminants = [lesson.scatter.discriminant(ridge) for lesson in lessons]
             for floor in FLOORS:
                 metrics = [discriminant.metric(self.rank, floor) for discriminant in discriminants]
@@ -167,23 +172,29 @@ class GuardedTrainer:
             return validation.rates(self.X, [self._shrink(L, recipe) for L in metrics])
 
         unlearned = replace(recipe, steps=0, shrinkage=1.0)
-        rivals = [rates_of(unlearned), *([self._given_rates] if self.may_keep_columns else [])]
-        errors = {}
-        for shrunk in (replace(recipe, shrinkage=shrinkage) for shrinkage in SHRINKAGES):
-            rates = rates_of(shrunk)
-            if all(validation.surely_better(rates, rival) for rival in rivals):
-                errors[shrunk] = validation.error(rates)
-        unlearned = replace(unlearned, keeps_columns=self.may_keep_columns)
-        return min(errors, key=errors.__getitem__, default=unlearned)
+        rival = rates_of(unlearned)
+        rates = {r: rates_of(r) for r in (replace(recipe, shrinkage=s) for s in SHRINKAGES)}
+        # The further a metric strays from the start, the more proof it needs.
+        sure = [
+            shrunk
+            for shrunk in rates
+            if validation.surely_better(rates[shrunk], rival, SURE * (1 - shrunk.shrinkage / 2))
+        ]
+        best = min(sure, key=lambda shrunk: validation.error(rates[shrunk]), default=unlearned)
+        if self.may_keep_columns and not self._beats_every_column(rates.get(best, rival)):
+            return replace(
+                best, shrinkage=max(best.shrinkage, LEAST_BLIND_SHRINKAGE), keeps_columns=True
+            )
+        return best
 
-    @cached_property
-    def _given_rates(self) -> Floats:
-        return self.validation.rates_of(
-            [
-                pairs.distances_within(self.space.centred(self.given, self.given_rows[pairs.rows]))
-                for pairs in (fold.held_out for fold in self.validation.folds)
-            ]
-        )
+    def _beats_every_column(self, rates: Floats) -> bool:
+        if not self.may_reduce:
+            return False
+        distances = [
+            pairs.distances_within(self.space.centred(self.given, self.given_rows[pairs.rows]))
+            for pairs in (fold.held_out for fold in self.validation.folds)
+        ]
+        return self.validation.surely_better(rates, self.validation.rates_of(distances), SURE)
 
     def _error(self, metrics: list[Floats]) -> float:
         return self.validation.error(self.validation.rates(self.X, metrics))

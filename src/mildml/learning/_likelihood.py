@@ -41,6 +41,10 @@ class LikelihoodTrainer:
         slope, bias = pairs.calibrate(pairs.distances(X, start), settings.balanced)
         start = start * slope**0.5
         scales = np.full(X.shape[1], np.linalg.norm(start) / len(start) ** 0.5)
+        if settings.solver == "projected":
+            # Plain gradient steps crawl unless the columns are in like units.
+            variances = np.square(X).mean(axis=0)
+            scales = (variances + 1e-3 * variances.mean()) ** -0.5
         solve = SOLVERS[settings.solver]
         L, bias, losses = solve(objective, start, bias, scales, settings.max_iter, lambda _: None)
         rank = settings.n_components or len(L)

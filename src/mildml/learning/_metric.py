@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.metrics import roc_auc_score
+from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mildml.learning._arrays import Floats
@@ -100,14 +101,23 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         check_is_fitted(self)
         return self.components_.T @ self.components_
 
-    def score(self, X: ArrayLike, y: Any, groups: Any = None) -> float:
-        """ROC area for telling bags that share a name from bags that do not, on a fixed sample."""
+    def score(
+        self, X: ArrayLike, y: Any, groups: Any = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """ROC area for telling bags that share a name from bags that do not, on a fixed sample.
+
+        A pair weighs the product of the `sample_weight` of its two closest rows.
+        """
         Z = self._embed(X)
         pairs = draw_pairs(*named_bags(y, groups, len(Z)), np.random.default_rng(0))
         if not pairs.has_both_kinds:
             raise ValueError("A score needs two bags that share a name, and two that share none.")
-        rates = pairs.false_accept_rates(pairs.distances_within(Z[pairs.rows]))
-        return float(1 - pairs.positive_weights @ rates)
+        weights = pairs.weights
+        if sample_weight is not None:
+            check_consistent_length(Z, sample_weight)
+            weights = weights * np.asarray(sample_weight)[pairs.closest(Z)].prod(axis=1)
+        distances = pairs.distances_within(Z[pairs.rows])
+        return float(roc_auc_score(pairs.positive, -distances, sample_weight=weights))
 
     def save(self, file: File) -> None:
         """Write the fitted model to a path or binary file, for `load_metric`."""

@@ -56,13 +56,15 @@ def require_both_kinds(bags: Bags) -> None:
 
 
 def order_by_content(X: Floats, bags: Bags, rows: Indices) -> tuple[Bags, Indices]:
-    """Renumber bags and labels so that samples do not depend on how the rows were listed.
+    """Renumber rows, bags and labels so that samples do not depend on how the rows were listed.
 
-    The key, each bag's distance from the centre, also ignores the origin, scale and axes of X.
+    The key, each row's distance from the centre, also ignores the origin, scale and axes of X.
     """
-    centre = X.mean(axis=0, dtype=np.float64, where=np.isin(np.arange(len(X)), rows)[:, None])
+    named = np.bincount(rows, minlength=len(X)) > 0
+    centre = X.mean(axis=0, dtype=np.float64, where=named[:, None])
     radii = by_blocks(lambda block: np.linalg.norm(X[block] - centre, axis=1), rows)
-    keys = np.add.reduceat(radii, bags.row_start[:-1])
+    bags = replace(bags, rows=np.lexsort((radii, bags.bag_of_row)))
+    keys = np.add.reduceat(radii[bags.rows], bags.row_start[:-1])
     bags, moved = bags.take(np.argsort(keys, kind="stable"))
     used, first, names = np.unique(bags.names, return_index=True, return_inverse=True)
     order = np.argsort(first)

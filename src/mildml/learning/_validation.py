@@ -6,16 +6,18 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtr, stdtrit
 
 from mildml.bags.parse import Bags
 from mildml.learning._arrays import Floats, Indices
 from mildml.learning._pairs import PairSet, draw_pairs
 
-FOLDS = 3
+# Into how many parts the names are dealt, again and again while too few could be held out.
+DEALS = (3, 2, 2, 2)
 FEWEST_NAMES = 6
-# With this many bags, and held-out names that recur, no further fold is needed.
+ENOUGH_NAMES = 30
+# From this many bags on, one fold may be enough.
 MANY_BAGS = 20_000
-MANY_NAMES = 30
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,9 @@ class Validation:
 
     @cached_property
     def weights(self) -> Floats:
-        return np.concatenate([fold.held_out.positive_weights for fold in self.folds]) / len(
-            self.folds
-        )
+        held_out = [fold.held_out for fold in self.folds]
+        weights = np.concatenate([pairs.positive_weights * pairs.bags.n_bags for pairs in held_out])
+        return np.asarray(weights / weights.sum())
 
     def rates(self, X: Floats, metrics: Sequence[Floats]) -> Floats:
         """`rates_of` one metric per fold."""
@@ -58,8 +60,8 @@ class Validation:
         """Lower is better. The root favours the closest pairs, as average precision does."""
         return float(self.weights @ np.sqrt(rates))
 
-    def surely_better(self, rates: Floats, rivals: Floats) -> bool:
-        """Whether the rates are lower by two standard errors.
+    def surely_better(self, rates: Floats, rivals: Floats, errors: float) -> bool:
+        """Whether the rates are lower by that many standard errors.
 
         On a log scale, which still tells metrics apart when nearly every pair is right.
         """
@@ -67,21 +69,28 @@ class Validation:
         mean = self.weights @ gains
         # One name's pairs vary together.
         deviations = np.bincount(self.names, self.weights * (gains - mean))
-        return bool(mean > 2 * np.linalg.norm(deviations))
+        # Student's allowance, since a few names give a poor estimate of the error itself.
+        errors = stdtrit(len(np.unique(self.names)) / 2, ndtr(errors))
+        return bool(mean > errors * np.linalg.norm(deviations))
 
 
 def split_names(bags: Bags, rng: np.random.Generator) -> Validation:
-    """Shared names chain most bags together, so split the names and set aside bags that straddle."""
+    """Shared names chain most bags together, so split the names and set aside what straddles."""
     frequency = np.bincount(bags.names)
-    # Dealt out from the most frequent down, so that each fold gets its share of positive pairs.
-    fold_of_name = np.argsort(np.lexsort((rng.random(len(frequency)), -frequency))) % FOLDS
-    folds, n_names = [], 0
-    for number in reversed(range(FOLDS)):
-        held = np.add.reduceat(fold_of_name[bags.names] == number, bags.name_start[:-1], dtype=int)
-        pairs = draw_pairs(*bags.take(held == bags.name_counts), rng)
-        if pairs.has_both_kinds and draw_pairs(*bags.take(held == 0), rng).has_both_kinds:
-            folds.append(Fold(held == 0, pairs))
-            n_names += len(np.unique(pairs.names))
-        if bags.n_bags >= MANY_BAGS and n_names >= MANY_NAMES:
+    folds: list[Fold] = []
+    names: set[int] = set()
+    for parts in DEALS:
+        # From the most frequent down, so that each fold gets its share of positive pairs.
+        noisy = frequency * rng.uniform(1, 1.5, len(frequency))
+        part_of_mention = (np.argsort(np.argsort(-noisy)) % parts)[bags.names]
+        for part in reversed(range(parts)):
+            held = np.add.reduceat(part_of_mention == part, bags.name_start[:-1], dtype=int)
+            pairs = draw_pairs(*bags.take(held == bags.name_counts), rng)
+            if pairs.has_both_kinds and draw_pairs(*bags.take(held == 0), rng).has_both_kinds:
+                folds.append(Fold(held == 0, pairs))
+                names.update(pairs.names.tolist())
+            if bags.n_bags >= MANY_BAGS and len(names) >= ENOUGH_NAMES:
+                return Validation(folds)
+        if len(names) >= min(ENOUGH_NAMES, np.count_nonzero(frequency > 1)):
             break
-    return Validation(folds if n_names >= FEWEST_NAMES else [])
+    return Validation(folds if len(names) >= FEWEST_NAMES else [])

@@ -1,0 +1,195 @@
+import numpy as np
+import pytest
+from scipy.io import loadmat
+from scipy.spatial.distance import pdist
+from sklearn.decomposition import PCA
+from sklearn.metrics.pairwise import PAIRWISE_KERNEL_FUNCTIONS, rbf_kernel
+
+from mildml import LDML, FaceNamer, MildML, MissingLabelLDML, PairObjective
+from mildml.demo.portraits import load_portraits
+from tests.learning.people import draw_faces, fit, roc_area
+
+LEARNERS = [LDML, MildML, MissingLabelLDML]
+TRAIN, UNSEEN = draw_faces(0), draw_faces(1)
+
+
+def unseen_area(metric):
+    return roc_area(metric.transform(UNSEEN.X), UNSEEN.person)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {},
+        {"n_components": 5},
+        {"balanced": False},
+        {"solver": "projected"},
+        {"n_pairs": 1500},
+        {"shrinkage": 0, "balanced": False},
+        {"shrinkage": 0, "solver": "projected"},
+    ],
+    ids=str,
+)
+def test_learns_to_ignore_lighting_on_unseen_people(learner, parameters):
+    metric = fit(learner(**parameters), TRAIN)
+    assert metric.components_.shape == (parameters.get("n_components", 10), 10)
+    assert roc_area(UNSEEN.X, UNSEEN.person) < 0.65
+    assert unseen_area(metric) > 0.93
+
+
+def test_unshrunk_fit_is_a_minimum_of_equation_5_by_either_solver():
+    objective = PairObjective(TRAIN.X, TRAIN.names, TRAIN.photo, balanced=False)
+    losses = []
+    for solver in "lbfgs", "projected":
+        metric = fit(MildML(balanced=False, shrinkage=0, solver=solver, max_iter=500), TRAIN)
+        loss = objective(metric.components_, metric.bias_)[0]
+        assert loss == pytest.approx(metric.loss_curve_[-1])
+        assert np.all(np.diff(metric.loss_curve_) <= 0)
+        for scale, shift in (0.9, 0), (1.1, 0), (1, 0.1), (1, -0.1):
+            assert objective(scale * metric.components_, metric.bias_ + shift)[0] > loss
+        losses.append(loss)
+    assert losses[0] == pytest.approx(losses[1], rel=0.02)
+
+
+def test_projection_lands_on_the_edge_of_the_cone():
+    # Along the last column a person's faces differ more than strangers' do.
+    X = np.column_stack([TRAIN.X, np.arange(len(TRAIN.X)) // 30])
+    M = fit(LDML(shrinkage=0, solver="projected"), TRAIN, X).get_mahalanobis_matrix()
+    values = np.linalg.eigvalsh(M)
+    assert abs(values[0]) < 1e-9 * values[-1]
+
+
+def test_full_shrinkage_gives_the_principal_axes():
+    metric = fit(MildML(3, shrinkage=1, max_iter=5), TRAIN)
+    ratios = pdist(metric.transform(TRAIN.X)) / pdist(PCA(3).fit_transform(TRAIN.X))
+    np.testing.assert_allclose(ratios, ratios[0])
+
+
+def test_mildml_on_bags_of_one_is_ldml():
+    expected = LDML().fit(TRAIN.X, TRAIN.person).components_
+    np.testing.assert_array_equal(MildML().fit(TRAIN.X, TRAIN.person).components_, expected)
+    ignoring_groups = LDML().fit(TRAIN.X, TRAIN.person, TRAIN.photo)
+    np.testing.assert_array_equal(ignoring_groups.components_, expected)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize(
+    "n_people, each, width", [(4, 3, 64), (5, 30, 32), (40, 4, 64), (12, 4, 700)]
+)
+def test_default_fit_does_not_spoil_a_good_space(learner, n_people, each, width):
+    train, test = draw_faces(0, n_people, each, width, 0), draw_faces(1, 60, 4, width, 0)
+    X, X_test = (
+        faces.X + 0.35 * width**0.35 * np.random.default_rng(2).normal(size=faces.X.shape)
+        for faces in (train, test)
+    )
+    before = roc_area(X_test, test.person)
+    assert 0.8 < before < 0.995
+    assert roc_area(fit(learner(), train, X).transform(X_test), test.person) > before - 0.01
+
+
+def test_plain_likelihood_does_spoil_it():
+    train, test = draw_faces(0, 10, 4, 32, 0), draw_faces(1, 60, 4, 32, 0)
+    metric = fit(LDML(shrinkage=0), train)
+    assert roc_area(metric.transform(test.X), test.person) < roc_area(test.X, test.person)
+
+
+def test_names_that_say_nothing_leave_the_space_as_given():
+    random = np.random.default_rng(0)
+    metrics = [LDML().fit(TRAIN.X, random.permutation(TRAIN.person)) for _ in range(4)]
+    shrinkages = sorted(metric.shrinkage_ for metric in metrics)
+    assert shrinkages[0] >= 0.5 and shrinkages[1] == 1
+    metric = max(metrics, key=lambda metric: metric.shrinkage_)
+    ratios = pdist(metric.transform(TRAIN.X)) / pdist(TRAIN.X)
+    np.testing.assert_allclose(ratios, ratios[0])
+
+
+def test_real_portraits_of_unseen_people_gain():
+    pixels = load_portraits()[:, :, ::4, ::4].reshape(400, -1).astype(np.float32)
+    person = np.repeat(np.arange(40), 10)
+    metric = LDML().fit(pixels[:250], person[:250])
+    before = roc_area(pixels[250:], person[250:])
+    assert roc_area(metric.transform(pixels[250:]), person[250:]) >= before - 1e-4
+
+
+def test_retraining_names_the_faces_and_improves_on_noisy_bags():
+    train = draw_faces(0, 60, 6, absent=1)
+    retrained, plain = fit(MildML(), train), fit(MildML(retrain=False), train)
+    named = retrained.labels_ != None  # noqa: E711
+    assert named.mean() > 0.7
+    assert np.mean(retrained.labels_[named] == train.person[named]) > 0.9
+    assert unseen_area(retrained) > unseen_area(plain)
+    assert set(plain.labels_) == {None}
+
+
+def test_missing_labels_settle_and_keep_the_three_constraints():
+    faces = draw_faces(lighting=1)
+    metric = fit(MissingLabelLDML(), faces)
+    assert 1 <= metric.n_rounds_ < 10
+    assert np.mean(metric.labels_ == faces.person) > 0.85
+    for label, names in zip(metric.labels_, faces.names, strict=True):
+        assert label is None or label in names
+    assert all(a is None or a != b for a, b in metric.labels_.reshape(-1, 2))
+
+
+def test_candidates_shared_by_a_whole_scene_are_told_apart():
+    random = np.random.default_rng(0)
+    casts = np.array([random.choice(8, 2, replace=False) for _ in range(80)])
+    scene = np.repeat(np.arange(80), 5)
+    person = casts[scene, random.integers(2, size=400)]
+    light = random.normal(size=(80, 5)) @ random.normal(size=(5, 20))
+    X = random.normal(size=(8, 20))[person] + 2 * light[scene] + random.normal(size=(400, 20))
+    assert np.mean(MildML().fit(X, casts[scene].tolist()).labels_ == person) > 0.95
+
+
+def test_lost_is_named_from_its_candidate_sets(shared):
+    content = loadmat(shared / "partial-labels" / "lost.mat")
+    X, candidates = content["features"], content["p_labels"]
+    labels = FaceNamer().fit(MildML().fit_transform(X, candidates), candidates).labels_
+    assert np.mean(labels == content["logitlabels"].argmax(axis=1)) >= 0.85
+
+
+def rings(seed):
+    """A person is a radius, which no linear metric can see."""
+    random = np.random.default_rng(seed)
+    person = np.repeat(np.arange(12), 16)
+    angle = random.uniform(0, 2 * np.pi, len(person))
+    radius = 1 + random.random(12)[person]
+    return radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)]), person
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_kernel_learns_what_a_linear_metric_cannot(learner):
+    (X, person), (X_new, person_new) = rings(0), rings(1)
+    assert roc_area(learner().fit(X, person).transform(X_new), person_new) < 0.7
+    metric = learner(kernel="rbf", n_landmarks=40).fit(X, person)
+    assert metric.components_.shape[1] == 40
+    assert roc_area(metric.transform(X_new), person_new) > 0.85
+
+
+@pytest.mark.parametrize("kernel", PAIRWISE_KERNEL_FUNCTIONS)
+def test_every_named_kernel_learns(kernel):
+    metric = fit(LDML(kernel=kernel, n_landmarks=40), TRAIN, TRAIN.X + 20)
+    area = roc_area(metric.transform(UNSEEN.X + 20), UNSEEN.person)
+    assert area > roc_area(UNSEEN.X, UNSEEN.person) + 0.1
+
+
+def test_named_callable_and_precomputed_kernels_agree():
+    (X, person), (X_new, _) = rings(0), rings(1)
+    settings = {"n_landmarks": 12, "shrinkage": 0, "max_iter": 3}
+    named = LDML(kernel="rbf", kernel_params={"gamma": 0.5}, **settings).fit(X, person)
+    expected = pdist(named.transform(X_new))
+    for kernel in (
+        lambda A, B: rbf_kernel(A, B, 0.5),
+        lambda a, b: np.exp(-0.5 * np.sum((a - b) ** 2)),
+    ):
+        found = LDML(kernel=kernel, **settings).fit(X, person).transform(X_new)
+        np.testing.assert_allclose(pdist(found), expected, rtol=1e-5)
+    metric = LDML(kernel="precomputed", **settings).fit(rbf_kernel(X, gamma=0.5), person)
+    np.testing.assert_allclose(pdist(metric.transform(rbf_kernel(X_new, X, 0.5))), expected, 1e-5)
+
+
+def test_pytorch_device_gives_the_same_fit():
+    pytest.importorskip("torch")
+    own, torch = (fit(MildML(shrinkage=0, max_iter=5, device=d), TRAIN) for d in ("cpu", "cpu:0"))
+    np.testing.assert_allclose(torch.loss_curve_, own.loss_curve_, rtol=1e-6)
