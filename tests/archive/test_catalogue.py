@@ -287,3 +287,15 @@ def test_a_plain_list_of_names_is_a_roster(saved):
 def test_a_faulty_roster_is_refused_by_line(saved, text, message):
     with pytest.raises(MildMLError, match=message):
         read_roster(saved(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,born\nAnn Sumner,1901\nTotal,17\n",
+        "name,born\nAnn Sumner,1901\nGesamt:,\n---,\n",
+        "Ann Sumner\nGrand Total\n",
+    ],
+)
+def test_a_row_of_totals_is_not_a_person(saved, text):
+    assert [entry.name for entry in read_roster(saved(text))] == ["Ann Sumner"]

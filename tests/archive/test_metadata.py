@@ -1,6 +1,7 @@
 import json
 import random
 import struct
+import subprocess
 from datetime import date
 
 import pytest
@@ -266,3 +267,10 @@ def test_mangled_files_never_crash_the_reader(tmp_path, name):
         survived += 1
         assert all(0 < found.box.area < float("inf") for found in metadata.regions)
     assert survived > 5
+
+
+def test_windows_keywords_are_read_as_exiftool_writes_them(tmp_path, exiftool):
+    Image.new("RGB", (40, 30)).save(tmp_path / "a.jpg")
+    keyword = "-XMP-microsoft:LastKeywordXMP=People/Ann Lee"
+    subprocess.run([exiftool, "-q", keyword, tmp_path / "a.jpg"], check=True)
+    assert read_metadata(tmp_path, "a.jpg").people == ("Ann Lee",)

@@ -128,3 +128,16 @@ def test_exported_vectors_feed_a_learner(job):
         assert MildML(n_components=8).fit(
             data["X"], y, groups=data["groups"]
         ).components_.shape == (8, 3456)
+
+
+@pytest.mark.parametrize("name", ["metadata.csv", "Metadata.jsonl", "001.jpg.xmp", "001.txt"])
+def test_a_table_does_not_replace_or_become_a_source_of_captions(job, name):
+    assert "another file" in job.error("export", "--csv", job.photos / name)
+    assert not (job.photos / name).exists()
+
+
+def test_crops_leave_out_a_photo_that_was_replaced(job):
+    face = job.named()
+    (job.photos / face.path).write_bytes((job.photos / "024.jpg").read_bytes())
+    assert list(job.json("export", "--crops", "crops")["skipped"]) == [face.path]
+    assert not list(job.folder.glob(f"crops/*/{face.face_id}.png"))

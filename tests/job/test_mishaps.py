@@ -148,3 +148,8 @@ def test_the_whole_job_attempts_no_connection_and_leaves_no_telemetry(job, model
     probe = "import socket; socket.getaddrinfo('127.0.0.1', None)"
     subprocess.run([sys.executable, "-c", probe], env=environment, capture_output=True)
     assert (watch / "log").exists(), "the watcher sees nothing"
+
+
+def test_an_old_sqlite_is_named_as_the_cause(job, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    assert "3.35 or later" in job.error("people")

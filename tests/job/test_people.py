@@ -1,14 +1,22 @@
 import shutil
+import subprocess
+import sys
+from itertools import pairwise
+from os import environ
 from pathlib import Path
 
 import pytest
 from PIL import Image, ImageOps
 
-from mildml.demo.album import NAMES
+from mildml import name_photos
+from mildml.archive.regions import Region
+from mildml.archive.sidecar import plan_sidecar
+from mildml.archive.written import Written
+from mildml.demo.album import NAMES, compose_album
 from mildml.demo.portraits import load_portraits
 from mildml.store.project import Project
 from mildml.store.vectors import load_metric, load_vectors
-from tests.job.conftest import write_csv
+from tests.job.conftest import read_csv, write_csv
 
 ALEX, CASEY = NAMES[:2]
 
@@ -18,12 +26,14 @@ def names(job):
 
 
 def test_a_rename_and_a_merge_outlast_reruns(job):
-    count = len(job.faces(name=ALEX)) + len(job.faces(name=CASEY))
     assert "merge" in job.error("people", "rename", ALEX, CASEY)
     job.run("people", "rename", ALEX.upper(), "Sandy")
     job.run("people", "merge", CASEY, "Sandy")
     job.run("people", "rename", "Sandy", "Sandy Lane")
-    assert len(job.faces(name="Sandy Lane")) == count
+    # Where both were pictured, one face keeps the name.
+    listed = [face for face in job.faces(name="Sandy Lane") if face["caption_name"]]
+    assert len({face["photo"] for face in listed}) == len(listed)
+    assert {ALEX, CASEY} <= {face["caption_name"] for face in listed}
     job.name()
     assert "Sandy Lane" in names(job)
     assert not {ALEX, CASEY, "Sandy"} & names(job)
@@ -37,6 +47,34 @@ def test_a_split_makes_two_people(job):
     assert other == f"{ALEX} (2)"
 
 
+def test_a_split_after_a_merge_takes_a_fresh_name(job):
+    photo = job.faces(name=ALEX)[0]["photo"]
+    job.run("people", "merge", job.json("people", "split", ALEX, photo)["name"], ALEX)
+    other = job.json("people", "split", ALEX, photo)["name"]
+    assert [face["photo"] for face in job.faces(name=other)] == [photo]
+
+
+def test_a_former_name_is_not_given_to_somebody_else(job):
+    job.run("people", "rename", CASEY, "Sandy Lane")
+    assert "former name" in job.error("people", "rename", ALEX, CASEY)
+    photo = job.faces(name=ALEX)[0]["photo"]
+    assert "former name" in job.error("people", "split", ALEX, photo, "--as", CASEY)
+    job.run("people", "rename", "Sandy Lane", CASEY)
+    assert {ALEX, CASEY} <= names(job)
+
+
+@pytest.mark.parametrize("confirmed", [False, True])
+def test_merging_two_people_of_one_photo_names_it_afresh(job, confirmed):
+    faces = [face for _, face in job.sitters() if face and face.person]
+    first, second = next((a, b) for a, b in pairwise(faces) if a.path == b.path)
+    for face in (first, second) if confirmed else ():
+        job.decide(face, "confirming", face.person)
+    job.run("people", "merge", first.person, second.person)
+    at_once = job.faces()
+    job.name()
+    assert job.faces() == at_once
+
+
 def test_a_forgotten_person_leaves_no_trace_and_stays_away(job, exif):
     face = job.named()
     person = face.person
@@ -44,15 +82,14 @@ def test_a_forgotten_person_leaves_no_trace_and_stays_away(job, exif):
     job.name("--people", "roster.csv")
     job.run("export")
     with Project() as project:
-        vector, metric = load_vectors(project, [face.face_id])[0], load_metric(project)
+        vector = load_vectors(project, [face.face_id])[0]
     traces = [person.split()[1].encode(), b"Nickerbocker", vector[1000:1064].tobytes()]
     assert all(trace in job.stored_bytes() for trace in traces)
     left = len(job.faces()) - len(job.faces(name=person))
 
-    with Project() as open_elsewhere:
+    with Project():  # as by a review page
         job.run("people", "forget", person, "--yes")
         assert not any(trace in job.stored_bytes() for trace in traces)
-        assert load_metric(open_elsewhere).tobytes() != metric.tobytes()
 
     with (job.photos / face.path).open("ab") as file:
         file.write(b"\0")  # Its faces and its caption are read again.
@@ -65,9 +102,79 @@ def test_a_forgotten_person_leaves_no_trace_and_stays_away(job, exif):
     job.run("export", "--decisions", "answers.json")
     assert traces[0] not in Path("answers.json").read_bytes()
     shutil.rmtree("mildml-project")
-    job.name("--captions", "captions.csv", "--features", "sift", "--decisions", "answers.json")
+    sources = "--captions", "captions.csv", "--people", "roster.csv"
+    job.name(*sources, "--features", "sift", "--decisions", "answers.json")
     assert len(job.faces()) == left
     assert not any(trace in job.stored_bytes() for trace in traces)
+
+
+def test_forgetting_refits_the_metric(job):
+    album = compose_album(Path("large"), photos=70, people=20)
+    name_photos(album.photos, captions=album.catalogue, project="other", features="sift")
+    with Project("other") as project:
+        before = load_metric(project)
+        job.run("people", "forget", ALEX, "--yes", "--project", "other")
+        assert load_metric(project).tobytes() != before.tobytes()
+
+
+def test_older_decisions_do_not_bring_a_forgotten_name_back(job):
+    first, second = [face for _, face in job.sitters() if face and face.person == CASEY][:2]
+    job.decide(first, "rejecting", ALEX)
+    job.decide(second, "confirming", ALEX)
+    job.run("export", "--decisions", "answers.json")
+    job.decide(second, "rejecting", ALEX)
+    job.run("people", "forget", ALEX, "--yes")
+    job.name("--decisions", "answers.json")
+    assert ALEX.encode() not in job.stored_bytes()
+
+
+@pytest.mark.parametrize("gone", [0, 1])
+def test_forgetting_a_namesake_leaves_the_other_in_the_roster(job, gone):
+    persons, ids = [ALEX, f"{ALEX} (2)"], ["Q111111", "Q222222"]
+    write_csv("roster.csv", [{"name": ALEX, "wikidata": id} for id in ids])
+    faces = [face for _, face in job.sitters() if face and face.person == ALEX]
+    for face, person in zip(faces, persons, strict=False):
+        job.decide(face, "confirming", person)
+    job.name("--people", "roster.csv")
+    job.run("people", "forget", persons[gone], "--yes")
+    for _ in ("at once", "after a rerun"):
+        assert ids[gone].encode() not in job.stored_bytes()
+        assert {face["wikidata"] for face in job.faces(name=persons[1 - gone])} == {ids[1 - gone]}
+        job.name()
+
+
+def test_a_name_is_forgotten_in_a_script_without_spaces(job):
+    rows = [row | {"people": ""} for row in read_csv("captions.csv")]
+    rows[0] |= {"caption": "图为王小明在北京。", "people": "王小明"}
+    write_csv("captions.csv", rows)
+    job.name()
+    job.run("people", "forget", "王小明", "--yes")
+    assert "王小明".encode() not in job.stored_bytes()
+    assert "图为███在北京".encode() in job.stored_bytes()
+
+
+def test_a_forgotten_name_in_a_region_spares_a_face_confirmed_as_another(job):
+    face = next(face for _, face in job.sitters() if face and face.person == CASEY)
+    plan_sidecar(job.photos, face.path, (), [Region(ALEX, face.box)], Written()).apply()
+    sidecar = job.photos / f"{face.path}.xmp"
+    sidecar.write_bytes(sidecar.read_bytes().replace(b"mildml", b"other"))
+    job.decide(face, "confirming", CASEY)
+    job.name()
+    job.run("people", "forget", ALEX, "--yes")
+    job.run("export")
+    job.name()
+    assert job.faces(photo=face.path, name=CASEY, status="confirmed")
+    assert ALEX.encode() not in job.stored_bytes()
+
+
+def test_names_are_printed_whatever_the_output_encoding(job):
+    job.run("people", "rename", ALEX, "Łukasz 王")
+    command = [sys.executable, "-m", "mildml", "people"]
+    # What Windows gives a redirected output.
+    done = subprocess.run(
+        command, capture_output=True, env=environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert "Łukasz 王" in done.stdout.decode()
 
 
 def test_search_lists_the_surest_first_with_reasons(job):

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from pathlib import Path
@@ -6,6 +7,10 @@ import pytest
 from PIL import Image
 
 from mildml.demo.album import compose_album
+from mildml.geometry import Box
+from mildml.pipeline import inventory, reading
+from mildml.pipeline.drawing import draw_face
+from mildml.store.project import Project
 from tests.job.conftest import read_csv, write_csv
 
 STRANGER = "Zoë O'Neill"
@@ -72,6 +77,41 @@ def test_decisions_survive_a_change_of_features_and_back(job, answered, models):
         job.name("--features", features, "--models", models)
         assert confirmed(job) == [(answered.path, STRANGER)]
     assert "--features sface" in job.run("name", "photos").err
+
+
+def test_decisions_survive_new_features_with_a_new_decoder(job, answered, models):
+    with Project() as project:
+        project.db.execute("UPDATE photo SET fingerprint = 'as an older decoder saw it'")
+    job.name("--features", "sface", "--models", models)
+    assert confirmed(job) == [(answered.path, STRANGER)]
+
+
+def test_a_face_drawn_while_its_photo_is_read_again_is_kept(job, models, monkeypatch):
+    face, examine = job.named(), reading.examine_photos
+
+    def examine_beside_a_review(*arguments, **options):
+        monkeypatch.setattr(reading, "examine_photos", examine)
+        with Project() as project:
+            drawn = draw_face(project, face.photo_id, Box(0, 0, 24, 24))
+        job.decide(face._replace(face_id=drawn), "confirming", STRANGER)
+        return examine(*arguments, **options)
+
+    monkeypatch.setattr(reading, "examine_photos", examine_beside_a_review)
+    job.name("--features", "sface", "--models", models)
+    assert confirmed(job) == [(face.path, STRANGER)]
+
+
+def test_answers_get_in_while_a_moved_folder_is_hashed(job, monkeypatch):
+    digest = inventory.file_digest
+
+    def digest_beside_a_review(path):
+        with Project() as project:
+            project.db.executescript("PRAGMA busy_timeout = 2000; BEGIN IMMEDIATE; COMMIT")
+        return digest(path)
+
+    monkeypatch.setattr(inventory, "file_digest", digest_beside_a_review)
+    job.photos.rename("elsewhere")
+    assert job.name(photos="elsewhere")["photos_read"] == 0
 
 
 def test_decisions_survive_a_crop(job, models):
@@ -148,3 +188,22 @@ def test_decisions_load_into_another_project(job, answered):
     job.name("--captions", "captions.csv", "--features", "sift", "--decisions", "answers.json")
     assert job.faces() == before
     assert job.faces(name="Alexander Abbott")
+
+
+def test_declined_merges_load_into_another_project(job):
+    with Project() as project:
+        project.db.execute("INSERT INTO kept_apart VALUES ('Al Abbott', 'Alex Abbott')")
+    job.run("export", "--decisions", "answers.json")
+    job.name("--features", "sift", "--decisions", "answers.json", "--project", "other")
+    with Project("other") as project:
+        kept = project.db.execute("SELECT * FROM kept_apart").fetchall()
+    assert list(map(tuple, kept)) == [("Al Abbott", "Alex Abbott")]
+
+
+@pytest.mark.parametrize("width", [float("inf"), float("nan"), -5])
+def test_decisions_with_an_impossible_box_are_refused(job, answered, width):
+    job.run("export", "--decisions", "answers.json")
+    saved = json.loads(Path("answers.json").read_bytes())
+    saved["photos"][0]["faces"][0][0][2] = width
+    Path("answers.json").write_text(json.dumps(saved))
+    assert "not a file of decisions" in job.error("name", "photos", "--decisions", "answers.json")

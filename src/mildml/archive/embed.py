@@ -110,7 +110,7 @@ def apply_changes(
 def _find_exiftool() -> str:
     if not (program := shutil.which("exiftool")):
         raise MildMLError("Embedding needs ExifTool, which is not installed. See exiftool.org.")
-    return program
+    return str(Path(program).absolute())  # it is run in another folder
 
 
 def _embed(batch: list[Embedding]) -> list[tuple[Embedding, UnreadableFile | OSError | None]]:

@@ -13,6 +13,11 @@ from mildml.errors import MildMLError
 AUTHORITIES = ("wikidata", "viaf", "gnd", "isni", "ulan", "orcid", "lccn", "lcnaf", "bnf", "bne")
 _LIFE_DATES = re.compile(r"(?<=[\d?\s])[-–—](?!\d\d\b)|^[-–—]|\s(?:to|bis)\s")
 _ACTIVE = re.compile(r"\W*(?:fl\b|active|tätig|acti[fv])", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|sum|count|summe|gesamt(summe|ergebnis)?|anzahl|total général)[\W\d]*",
+    re.IGNORECASE,
+)
+_NOBODY = re.compile(rf"[\W\d_]*|{_TOTAL.pattern}", re.IGNORECASE)
 _BORN = re.compile(r"^(?:b\.|born|geb\.|\*)", re.IGNORECASE)
 _DIED = re.compile(r"^(?:d\.|died|gest\.|†)", re.IGNORECASE)
 
@@ -33,7 +38,8 @@ def read_roster(path: Path, *, day_first: bool | None = None) -> list[RosterEntr
     table = read_table(path, lambda cells: count_roles(cells, ROSTER))
     if _is_plain_list(table):
         rows = [(0, table.headings), *table.rows]
-        return [RosterEntry(f"{table.delimiter} ".join(filter(None, cells))) for _, cells in rows]
+        names = (f"{table.delimiter} ".join(filter(None, cells)) for _, cells in rows)
+        return [RosterEntry(name) for name in names if not _NOBODY.fullmatch(name)]
     if table.problems:
         raise MildMLError(f"{path} cannot be read: {table.problems[0]}.")
     columns = {
@@ -50,6 +56,8 @@ def read_roster(path: Path, *, day_first: bool | None = None) -> list[RosterEntr
     }
     entries = []
     for line, cells in table.rows:
+        if _is_footer(cells):
+            continue
         try:
             if len(table.headings) == 1:  # a plain list, in which "Hallam, Frederick" is one name
                 cells = [f"{table.delimiter} ".join(cells)]
@@ -62,7 +70,12 @@ def read_roster(path: Path, *, day_first: bool | None = None) -> list[RosterEntr
             entries.append(_read_entry(cells, columns, ids, day_first))
         except ValueError as error:
             raise MildMLError(f"{path}, line {line}: {error}.") from error
-    return [entry for entry in entries if entry.name]
+    return [entry for entry in entries if not _NOBODY.fullmatch(entry.name)]
+
+
+def _is_footer(cells: list[str]) -> bool:
+    """A spreadsheet's row of totals, whose numbers are no dates."""
+    return bool(_TOTAL.fullmatch(next(filter(None, cells), "")))
 
 
 def _is_plain_list(table: Table) -> bool:

@@ -20,6 +20,7 @@ _HIERARCHIES = {
     "lr:hierarchicalSubject": "|",
     "digiKam:TagsList": "/",
     "MicrosoftPhoto:LastKeywordXMP": "/",
+    "{http://ns.microsoft.com/photo/1.0}LastKeywordXMP": "/",  # as ExifTool spells the namespace
 }
 _PEOPLE_BRANCHES = frozenset(
     {"people", "persons", "person", "faces", "who", "personen", "personnes", "personas", "gente"}

@@ -7,9 +7,9 @@ from contextlib import suppress
 from mildml.captions import grammar
 from mildml.captions.lexicon import look_up
 from mildml.captions.tables import listed
-from mildml.captions.text import check_length, compose, fold
+from mildml.captions.text import check_length, compose, fold, plain_text
 
-_SEPARATOR = re.compile(r"[;|\n\r\t]| / ")
+_SEPARATOR = re.compile(r"[;|\n]| / ")
 _CONJUNCTION = re.compile(r" (?:and|&|und|et) ")
 _QUOTED_ITEM = re.compile(r"""(?:^\[|,) ?(?:'([^']*+)'|"([^"]*+)")(?= ?[,\]])""")
 _NOBODY = re.compile(rf"\W*+(?:(?:{'|'.join(sorted(grammar.UNNAMED))})\b.*|n/a|none|n\. ?n)?\W*")
@@ -85,7 +85,7 @@ def _pieces(cell: str) -> list[str]:
         # pandas writes a list the way Python prints it.
         if items := _QUOTED_ITEM.findall(cell):
             return [single or double for single, double in items]
-    return _SEPARATOR.split(cell)
+    return _SEPARATOR.split(plain_text(cell.replace("\t", "\n")))
 
 
 def _between_commas(entry: str) -> list[str]:

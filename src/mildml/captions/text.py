@@ -47,11 +47,13 @@ def _clean_once(text: str) -> str:
         text = html.unescape(_NESTED_ESCAPES.sub("&", text))
     if "<" in text:
         text = _TAG.sub(lambda tag: "\n" if tag[1] else " " if tag[2] else "", text)
-    text = compose(_INVISIBLE.sub("", text))
+    text = compose(text)
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
 
 
 def compose(text: str) -> str:
+    """In composed Unicode (NFC), without control characters and invisible marks."""
+    text = _INVISIBLE.sub("", text)
     return text if text.isascii() else unicodedata.normalize("NFC", _EXCESS_MARKS.sub("", text))
 
 

@@ -1,5 +1,6 @@
 """The `mildml` command. Each subcommand imports what it needs only when it runs."""
 
+import io
 import os
 import sqlite3
 import sys
@@ -33,6 +34,9 @@ for _module in (demo, name, review, export, search, verify, people, experiments)
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and turn whatever a user can mend into one line and an exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows gives a redirected output a code page, in which most names cannot be written.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         return int(mildml.main(arguments, "mildml", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -9,6 +9,7 @@ import click
 from mildml.cli import options
 from mildml.cli.output import number_of, print_examples, print_json, print_line
 from mildml.errors import MildMLError
+from mildml.store.photos import stale_photos
 from mildml.store.project import Project
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def command(
     """
     from mildml.pipeline.exporting import Export, export_regions
     from mildml.pipeline.tables import check_output
+    from mildml.pipeline.updating import update_names
 
     if to and embed:
         raise click.UsageError("Give either --to or --embed.")
@@ -51,11 +53,14 @@ def command(
     with Project(project) as store:
         for kind, path in outputs.items():
             if kind != "crops":
-                check_output(store, path)
+                check_output(store, path, store.root)
         export = Export()
         if regions:
             export = export_regions(store, to=to, embed=embed, dry_run=dry_run, progress=True)
         if not dry_run:
+            if set(outputs) - {"decisions"} and stale_photos(store):
+                with store.alone():
+                    update_names(store, progress=True)
             for kind, path in outputs.items():
                 export.skipped |= _write(store, kind, path)
     if as_json:

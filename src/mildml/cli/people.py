@@ -87,6 +87,7 @@ def rename(store: Project, name: str, new_name: str) -> Outcome:
     person, new = people.find_person(store, name), people.typed_name(new_name)
     if new != person and any(other.name == new for other in people.list_people(store)):
         raise MildMLError(f"{new} is somebody already. `mildml people merge` makes the two one.")
+    people.refuse_former_name(store, new, unless_of=person)
     people.rename_person(store, person, new)
     return f"{person} is now {new}.", {"renamed": person, "name": new}
 
@@ -97,8 +98,12 @@ def rename(store: Project, name: str, new_name: str) -> Outcome:
 @_change
 def merge(store: Project, name: str, into: str) -> Outcome:
     """Make two people one, under the second name."""
+    from mildml.pipeline.updating import update_names
+
     person, kept = people.find_person(store, name), people.find_person(store, into)
-    people.rename_person(store, person, kept)
+    with store.alone():
+        people.rename_person(store, person, kept)
+        update_names(store, progress=True)
     return f"{person} is now part of {kept}.", {"merged": person, "name": kept}
 
 
@@ -113,8 +118,10 @@ def split(store: Project, name: str, photos: tuple[str, ...], new_name: str | No
     from mildml.pipeline.updating import update_names
 
     person = people.find_person(store, name)
-    other = split_person(store, person, photos, people.typed_name(new_name) if new_name else None)
-    update_names(store, progress=True)
+    typed = people.typed_name(new_name) if new_name else None
+    with store.alone():
+        other = split_person(store, person, photos, typed)
+        update_names(store, progress=True)
     sentence = f"{number_of(len(photos), 'face')} went from {person} to {other}."
     return sentence, {"split": person, "name": other}
 
@@ -125,6 +132,7 @@ def split(store: Project, name: str, photos: tuple[str, ...], new_name: str | No
 @_change
 def forget(store: Project, name: str, yes: bool) -> Outcome:
     """Erase a person's names, vectors and thumbnails from the project, for good."""
+    from mildml.naming.people_known import without_number
     from mildml.pipeline.forgetting import forget_person
 
     person = people.find_person(store, name)
@@ -133,7 +141,10 @@ def forget(store: Project, name: str, yes: bool) -> Outcome:
         raise MildMLError("Nothing was erased.")
     faces = forget_person(store, person, progress=True)
     sentence = f"Erased {person}, with {number_of(faces, 'face')}."
-    return f"{sentence} The next export takes back our regions for them.", {"faces_erased": faces}
+    sentence += " The next export takes back our regions for them."
+    if namesakes := people.match_people(store, without_number(person)):
+        sentence += f" Still in the project, as other people: {', '.join(namesakes)}."
+    return sentence, {"faces_erased": faces, "namesakes": namesakes}
 
 
 def _print_people(project: Path, as_json: bool) -> None:

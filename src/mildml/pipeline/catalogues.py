@@ -1,5 +1,6 @@
 """The catalogues and the roster that a run reads, remembered from one run to the next."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -67,7 +68,9 @@ def _add_rows(
 ) -> None:
     catalogue = read_catalogue(file, **columns)
     prefix = "" if folder == root else f"{folder.relative_to(root).as_posix()}/"
-    inside = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
+    # The paths are sorted, so a folder's photos stand together.
+    start, stop = (bisect_left(paths, prefix + end) for end in ("", chr(0x10FFFF)))
+    inside = [path.removeprefix(prefix) for path in paths[start:stop]]
     matched = match_rows(catalogue.rows, inside, folder)
     rows.by_photo.update((prefix + path, row) for path, row in matched.by_photo.items())
     rows.unmatched += [
@@ -82,13 +85,12 @@ def update_roster(project: Project, root: Path, given: Path | None, day_first: b
     path = _portable(given, root) if given else path
     day_first = last_order if day_first is None else day_first
     if path and (given or (root / path).exists()):
-        forgotten = ForgottenNames(project)
         roster = [
             replace(entry, name=tidy_name(entry.name), aliases=tuple(map(tidy_name, entry.aliases)))
             for entry in read_roster(root / path, day_first=day_first)
         ]
         with project.transaction():
-            save_roster(project, [entry for entry in roster if not forgotten.covers(entry.name)])
+            save_roster(project, ForgottenNames(project).redact_roster(roster))
             project.remember(roster=(path, day_first))
 
 

@@ -1,8 +1,9 @@
 """The user's decisions as a file that another project can load."""
 
 import json
+import math
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import get_args
 
@@ -12,7 +13,7 @@ from mildml.geometry import Box, pair_boxes
 from mildml.store.decisions import Decision, Verdict, load_decisions, save_decisions
 from mildml.store.faces import add_face, faces_of
 from mildml.store.forgotten import ForgottenNames, add_digests, forget_faces, redact_photos
-from mildml.store.people import rename_person, typed_name
+from mildml.store.people import former_names, rename_person, typed_name
 from mildml.store.photos import stored_photos
 from mildml.store.project import Project
 
@@ -32,6 +33,7 @@ class PhotoDecisions:
 class SavedDecisions:
     photos: list[PhotoDecisions]
     aliases: dict[str, str]
+    kept_apart: list[tuple[str, str]]
     forgotten: list[str]
 
 
@@ -48,8 +50,9 @@ def write_decisions(project: Project, path: Path) -> None:
                 decided = [(face.box, said[face.id]) for face in faces]
                 identity = photo.path, photo.digest, photo.fingerprint
                 photos.append(PhotoDecisions(*identity, decided, digests[photo.id]))
-        aliases = dict(project.db.execute("SELECT alias, person FROM alias").fetchall())
-    saved = {"mildml_decisions": FORMAT} | asdict(SavedDecisions(photos, aliases, digests[None]))
+        apart = [(a, b) for a, b in project.db.execute("SELECT first, second FROM kept_apart")]
+        decisions = SavedDecisions(photos, former_names(project), apart, digests[None])
+    saved = {"mildml_decisions": FORMAT} | asdict(decisions)
     with write_atomically(path) as file:
         file.write(json.dumps(saved, ensure_ascii=False).encode())
 
@@ -65,18 +68,26 @@ def read_decisions(path: Path) -> SavedDecisions:
                     str(photo["path"]),
                     str(photo["digest"]),
                     str(photo["fingerprint"]),
-                    [(Box(*map(float, box)), _decision(**said)) for box, said in photo["faces"]],
+                    [(_box(box), _decision(**said)) for box, said in photo["faces"]],
                     list(map(str, photo["forgotten"])),
                 )
                 for photo in saved["photos"]
             ],
             {typed_name(alias): typed_name(person) for alias, person in saved["aliases"].items()},
+            [(typed_name(a), typed_name(b)) for a, b in saved.get("kept_apart", ())],
             list(map(str, saved["forgotten"])),
         )
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
         raise MildMLError(
             f"{path} is not a file of decisions. Make one with `mildml export --decisions FILE`."
         ) from None
+
+
+def _box(numbers: list[float]) -> Box:
+    box = Box(*map(float, numbers))
+    if not all(map(math.isfinite, box)) or min(box.width, box.height) <= 0:
+        raise ValueError(box)
+    return box
 
 
 def _decision(verdict: Verdict | None, person: str | None, rejected: list[str]) -> Decision:
@@ -99,7 +110,7 @@ def apply_decisions(project: Project, saved: SavedDecisions) -> list[str]:
     unplaced = []
     with project.transaction():
         add_digests(project, [(digest, None) for digest in saved.forgotten])
-        forgetting = bool(saved.forgotten)
+        forgetting, forgotten = bool(saved.forgotten), ForgottenNames(project)
         for entry in saved.photos:
             copies = alike[entry.digest] or alike[entry.fingerprint]
             if not copies:
@@ -107,25 +118,43 @@ def apply_decisions(project: Project, saved: SavedDecisions) -> list[str]:
             for photo in [copy for copy in copies if copy.path == entry.path] or copies:
                 add_digests(project, [(digest, photo.id) for digest in entry.forgotten])
                 forgetting |= bool(entry.forgotten)
-                _apply_to_photo(project, photo.id, entry.faces)
+                faces = [(box, _redact(said, forgotten)) for box, said in entry.faces]
+                forgetting |= _apply_to_photo(project, photo.id, faces)
         own = {name for row in project.db.execute("SELECT * FROM alias") for name in row}
-        forgotten = ForgottenNames(project)
         for alias, person in saved.aliases.items():
-            if alias not in own and not forgotten.covers(person):
+            if alias not in own and not any(map(forgotten.covers, (alias, person))):
                 rename_person(project, alias, person)
+        project.db.executemany(
+            "REPLACE INTO kept_apart VALUES (?, ?)",
+            [pair for pair in saved.kept_apart if not any(map(forgotten.covers, pair))],
+        )
         if forgetting:
             redact_photos(project, [photo.id for photo in stored_photos(project)])
     return unplaced
 
 
-def _apply_to_photo(project: Project, photo_id: int, decided: list[tuple[Box, Decision]]) -> None:
+def _redact(decision: Decision, forgotten: ForgottenNames) -> Decision:
+    """The file may be older than a `people forget`."""
+    if decision.person and forgotten.covers(decision.person):
+        return Decision()
+    rejected = tuple(name for name in decision.rejected if not forgotten.covers(name))
+    return replace(decision, rejected=rejected)
+
+
+def _apply_to_photo(project: Project, photo_id: int, decided: list[tuple[Box, Decision]]) -> bool:
+    """Returns whether a face was erased."""
     faces = [face for face in faces_of(project, photo_id) if not face.lost]
     own = load_decisions(project, [face.id for face in faces])
     confirmed = {decision.person for decision in own.values()} - {None}
     pairs = pair_boxes([box for box, _ in decided], [face.box for face in faces])
+    erased = []
     for i, (box, decision) in enumerate(decided):
         id = faces[pairs[i]].id if i in pairs else add_face(project, photo_id, box, drawn=True)
+        mine = own.get(id, Decision())
         if decision.verdict == "forgotten":
-            forget_faces(project, [id])
-        elif own.get(id, Decision()) == Decision() and decision.person not in confirmed:
+            if mine.verdict != "forgotten":
+                erased.append(id)
+        elif mine == Decision() and decision.person not in confirmed:
             save_decisions(project, {id: decision})
+    forget_faces(project, erased)
+    return bool(erased)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from mildml.archive.embed import BATCH_PHOTOS, apply_changes, plan_embedding
 from mildml.archive.regions import Region
-from mildml.archive.scan import PhotoFile, scan_photos
+from mildml.archive.scan import scan_photos
 from mildml.archive.sidecar import Change, plan_sidecar
 from mildml.errors import MildMLError, UnreadableFile
 from mildml.pipeline.examine import file_digest
-from mildml.pipeline.inventory import is_unchanged
+from mildml.pipeline.inventory import check_same_file
 from mildml.pipeline.progress import counted
 from mildml.pipeline.updating import update_names
 from mildml.store.exports import load_written, log_written, photos_written, results
@@ -51,16 +51,19 @@ def export_regions(
     after a backup in the project.
     """
     root, export = project.root, Export()
-    files = {file.path: file for file in scan_photos(root, [project.folder]).photos}
-    if not files:
+    companions = {file.path: file.companions for file in scan_photos(root, [project.folder]).photos}
+    if not companions:
         raise MildMLError(f"{root} holds no photos. If it is on a drive, plug that in.")
 
     def plan(photo: StoredPhoto, regions: list[Region]) -> Change:
-        file, ours = _same_file(root, photo, files), load_written(project, photo.id)
+        check_same_file(root, photo)
+        if photo.path not in companions:
+            raise UnreadableFile("it was renamed or cannot be listed; run `mildml name` first")
+        beside, ours = companions[photo.path], load_written(project, photo.id)
         if embed:
             backups = project.folder / BACKUPS
-            return plan_embedding(root, photo.path, regions, ours, backups, file.companions)
-        return plan_sidecar(root, photo.path, file.companions, regions, ours, to)
+            return plan_embedding(root, photo.path, regions, ours, backups, beside)
+        return plan_sidecar(root, photo.path, beside, regions, ours, to)
 
     with project.alone():
         if stale_photos(project):
@@ -88,14 +91,6 @@ def _regions_by_photo(project: Project) -> list[tuple[StoredPhoto, list[Region]]
         photos = stored_photos(project, {*regions, *photos_written(project)})
     photos.sort(key=lambda photo: photo.path)
     return [(photo, regions[photo.id]) for photo in photos if not photo.missing]
-
-
-def _same_file(root: Path, photo: StoredPhoto, files: dict[str, PhotoFile]) -> PhotoFile:
-    """Names must not go onto a picture that has taken this one's place."""
-    file = files.get(photo.path)
-    if file and (is_unchanged(photo, file) or file_digest(root / file.path) == photo.digest):
-        return file
-    raise UnreadableFile(f"it has {'changed' if file else 'gone'}; run `mildml name` first")
 
 
 def _carry_out(

@@ -53,6 +53,17 @@ def is_unchanged(photo: StoredPhoto, file: PhotoFile) -> bool:
     return (photo.size, photo.modified) == (file.size, file.modified)
 
 
+def check_same_file(root: Path, photo: StoredPhoto) -> None:
+    """Names must not go onto a picture that has taken this one's place."""
+    file = root / photo.path
+    if not file.is_file():
+        raise UnreadableFile("it has gone; run `mildml name` first")
+    status = file.stat()
+    untouched = is_unchanged(photo, PhotoFile(photo.path, status.st_size, status.st_mtime_ns))
+    if not untouched and file_digest(file) != photo.digest:
+        raise UnreadableFile("it has changed; run `mildml name` first")
+
+
 def _match_content(
     root: Path, files: Sequence[PhotoFile], photos: Sequence[StoredPhoto]
 ) -> dict[str, StoredPhoto]:
@@ -68,14 +79,17 @@ def _match_content(
 
     with ThreadPoolExecutor(4) as threads:
         digests = list(threads.map(digest, files))
-    copies: dict[str | None, list[StoredPhoto]] = defaultdict(list)
-    for photo in sorted(photos, key=lambda photo: (photo.missing, photo.path)):
-        copies[photo.digest].append(photo)
+    # Popped from the end: present photos before missing ones, each in the order of their paths.
+    waiting = sorted(photos, key=lambda photo: (photo.missing, photo.path), reverse=True)
     matches: dict[str, StoredPhoto] = {}
     for same_path_only in (True, False):
+        taken = {match.id for match in matches.values()}
+        copies: dict[tuple[str | None, str], list[StoredPhoto]] = defaultdict(list)
+        for photo in waiting:
+            if photo.id not in taken:
+                copies[photo.digest, photo.path if same_path_only else ""].append(photo)
         for file, content in zip(files, digests, strict=True):
-            fits = (p for p in copies[content] if p.path == file.path or not same_path_only)
-            if file.path not in matches and (match := next(fits, None)):
-                copies[content].remove(match)
-                matches[file.path] = match._replace(path=file.path, modified=file.modified)
+            fits = copies[content, file.path if same_path_only else ""]
+            if fits and file.path not in matches:
+                matches[file.path] = fits.pop()._replace(path=file.path, modified=file.modified)
     return matches

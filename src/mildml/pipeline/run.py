@@ -73,13 +73,13 @@ def name_photos(
         given = Path(captions) if captions else False if captions is False else None
         catalogue = choose_catalogue(store, root, given, columns)
         if csv:
-            check_output(store, Path(csv), [captions, people, decisions, *scan.catalogues])
+            check_output(store, Path(csv), root, [captions, people, decisions])
         rows = read_rows(root, scan, catalogue)
         chosen = project_features(store, features, Path(models) if models else None)
         announce(chosen.note, progress and bool(chosen.note))
         ner = store.setting("ner") if ner is None else str(ner) if ner else None
+        known = take_inventory(store, root, scan.photos)
         with store.transaction():
-            known = take_inventory(store, root, scan.photos)
             update_roster(store, root, Path(people) if people else None, columns.get("day_first"))
             switch_features(store, chosen, Path(models) if models else None)
             store.remember(catalogue=catalogue)

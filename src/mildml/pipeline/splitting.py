@@ -1,13 +1,13 @@
 """Splitting one person into two."""
 
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 
 from mildml.errors import MildMLError
+from mildml.naming.people_known import free_name
 from mildml.store.decisions import load_decisions, save_decisions
 from mildml.store.exports import results
-from mildml.store.people import all_names
+from mildml.store.people import all_names, former_names, refuse_former_name
 from mildml.store.project import Project
 
 
@@ -27,8 +27,8 @@ def split_person(
                     f"{photo} has no face of {person}. `mildml search` lists the photos that do."
                 )
             chosen.append(face_in[path])
-        taken = set(all_names(project))
-        name = name or next(n for i in count(2) if (n := f"{person} ({i})") not in taken)
+        name = name or free_name(person, {*all_names(project), *former_names(project)})
+        refuse_former_name(project, name)
         if name == person:
             raise MildMLError(f"The other person needs a name that tells them from {person}.")
         before = load_decisions(project, chosen)

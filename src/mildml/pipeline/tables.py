@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from mildml.archive.atomic import write_atomically
+from mildml.archive.companions import COMPANION_SUFFIXES, find_companions
 from mildml.archive.formats import PHOTO_SUFFIXES
+from mildml.archive.scan import CATALOGUE_NAMES
 from mildml.errors import MildMLError
 from mildml.store.exports import results
 from mildml.store.people import authority_ids
@@ -17,11 +19,12 @@ COLUMNS = ("photo", "x", "y", "width", "height", "name", "caption_name", "confid
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
 
-def check_output(project: Project, output: Path, inputs: Iterable[object] = ()) -> None:
+def check_output(project: Project, output: Path, root: Path, inputs: Iterable[object] = ()) -> None:
     """Refuse, before any work is done, an output that cannot be written or would replace input."""
     if output.is_dir() or not output.resolve().parent.is_dir():
         raise MildMLError(f"{output} cannot be written: give a file name in an existing folder.")
-    root = Path(project.setting("root", "."))
+    if _is_read_by_runs(output.resolve(), root):
+        raise MildMLError(f"{output} is where captions are read from. Write to another file.")
     catalogue = project.setting("catalogue") or {}
     roster, _ = project.setting("roster", (None, None))
     sources = [root / path for path in (catalogue.get("path"), roster) if path]
@@ -32,6 +35,18 @@ def check_output(project: Project, output: Path, inputs: Iterable[object] = ()) 
         or any(source.exists() and source.samefile(output) for source in sources)
     ):
         raise MildMLError(f"{output} is one of the project's own sources. Write to another file.")
+
+
+def _is_read_by_runs(file: Path, root: Path) -> bool:
+    """Such a file holds the user's work or, if new, would bring our guesses back as evidence."""
+    if not file.is_relative_to(root):
+        return False
+    if file.suffix.lower() not in COMPANION_SUFFIXES:
+        return file.name.lower() in CATALOGUE_NAMES
+    photos = [
+        other.name for other in file.parent.iterdir() if other.suffix.lower() in PHOTO_SUFFIXES
+    ]
+    return any(find_companions(photos, [file.name]).values())
 
 
 def write_csv(project: Project, path: Path) -> None:

@@ -9,6 +9,7 @@ from mildml.captions import tidy_name
 from mildml.geometry import pair_boxes
 from mildml.pipeline.examine import Examined, Face
 from mildml.store import faces as stored
+from mildml.store.decisions import load_decisions
 from mildml.store.faces import StoredFace
 from mildml.store.forgotten import ForgottenNames, forget_faces
 from mildml.store.photos import StoredPhoto, mark_stale
@@ -25,7 +26,9 @@ def track_faces(
     """Store newly described faces, each in the record that it had before, if it had one."""
     found = photo.faces or []
     old = stored.faces_of(project, photo_id) if before else []
-    same_pixels = before is not None and before.fingerprint == photo.fingerprint
+    same_pixels = before is not None and (
+        before.digest == photo.digest or before.fingerprint == photo.fingerprint
+    )
     pairs: dict[int, StoredFace] = {}
     if before:
         # Where the picture was edited, a place no longer proves that a face is the same one.
@@ -48,7 +51,9 @@ def track_faces(
     if before:
         gone = [face for face in old if face not in pairs.values() and not face.forgotten]
         stored.remove_faces(project, [face.id for face in gone if not face.decided])
-        stored.mark_lost(project, [face.id for face in gone if face.decided])
+        # In the same picture, it was decided on during the reading, and is described afterwards.
+        if not same_pixels:
+            stored.mark_lost(project, [face.id for face in gone if face.decided])
         if before.features != features:
             erase_vectors(project, [face.id for face in gone])
         mark_stale(project, [photo_id])
@@ -93,8 +98,11 @@ def import_regions(
                 stored.describe_face(project, records[i], face.score, face.landmarks, face.vector)
         names[records[i]] = tidy_name(region.name)
     erased = {face.id for face in faces if face.forgotten}
-    erased |= {id for id, name in names.items() if forgotten.covers(name, photo_id)}
-    names = {id: name for id, name in names.items() if id not in erased}
+    blocked = {id for id, name in names.items() if forgotten.covers(name, photo_id)}
+    # The user's own word on a face outranks another tool's.
+    said = load_decisions(project, blocked)
+    erased |= {id for id, decision in said.items() if decision.verdict is None}
+    names = {id: name for id, name in names.items() if id not in erased | blocked}
     if names != {face.id: face.imported for face in faces if face.imported} or erased:
         for id in {*names, *(face.id for face in faces)}:
             stored.set_imported(project, id, names.get(id))

@@ -13,6 +13,7 @@ from mildml.archive.atomic import write_atomically
 from mildml.archive.pixels import open_photo
 from mildml.errors import MildMLError, UnreadableFile
 from mildml.pipeline.examine import aligned_crop
+from mildml.pipeline.inventory import check_same_file
 from mildml.pipeline.progress import counted
 from mildml.store.collection import load_snapshot
 from mildml.store.exports import SETTLED, Result, results
@@ -40,10 +41,11 @@ def write_crops(project: Project, folder: Path, progress: bool = False) -> dict[
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name in folders.values():
         (folder / name).mkdir()
-    skipped = {}
+    photos, skipped = {photo.id: photo for photo in stored_photos(project)}, {}
 
     def crop(faces: list[Result]) -> None:
         try:
+            check_same_file(root, photos[faces[0].photo_id])
             picture = open_photo(root / faces[0].path)
             for face in faces:
                 pixels = aligned_crop(picture, from_blob(face.landmarks or b"").reshape(-1, 2))

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mildml.naming.collection import Collection, KnownPerson, Listed, Naming
+from mildml.store.people import load_roster
 from mildml.store.photos import read_order, read_period, read_position
 from mildml.store.project import Project, among, to_json
 
@@ -76,16 +76,10 @@ def load_snapshot(
 
 def known_people(project: Project) -> list[KnownPerson]:
     """The roster's people, then those whom the user renamed or merged."""
-    roster = project.db.execute("SELECT name, aliases, born, died FROM roster ORDER BY rowid")
     chosen = project.db.execute("SELECT person, json_group_array(alias) FROM alias GROUP BY person")
-    return [
-        KnownPerson(name, tuple(json.loads(aliases)), _day(born), _day(died))
-        for name, aliases, born, died in roster
-    ] + [KnownPerson(name, tuple(json.loads(aliases)), chosen=True) for name, aliases in chosen]
-
-
-def _day(text: str | None) -> date | None:
-    return date.fromisoformat(text) if text else None
+    return [KnownPerson(p.name, p.aliases, p.born, p.died) for p in load_roster(project)] + [
+        KnownPerson(name, tuple(json.loads(aliases)), chosen=True) for name, aliases in chosen
+    ]
 
 
 def save_naming(

@@ -1,24 +1,53 @@
 """Erasing a person, and the digests that keep their names from coming back."""
 
-import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
+from mildml.archive.roster import RosterEntry
 from mildml.errors import MildMLError
 from mildml.position import Position
-from mildml.store.people import name_words, photos_involving, replace_in_lists
+from mildml.store.people import (
+    by_person,
+    former_names,
+    load_roster,
+    name_words,
+    photos_involving,
+    replace_in_lists,
+    save_roster,
+)
 from mildml.store.photos import Caption, load_caption, mark_stale, save_caption
 from mildml.store.project import Project, among
 from mildml.store.vectors import erase_vectors, save_metric
 
-_LONGEST_NAME_IN_WORDS = 6
+_LONGEST_NAME_IN_WORDS = 8
+# In kana, Han and Hangul nothing parts a name from its neighbours, so each character is a word.
+_UNSPACED = "\u3041-\u30fa\u3400-\u9fff\uac00-\ud7a3"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+
+
+def _fold(word: str) -> str:
+    return word.lower() if word.isascii() else "".join(name_words(word))
+
+
+def _words(text: str) -> list[str]:
+    return list(map(_fold, _WORD.findall(unicodedata.normalize("NFC", text))))
+
+
+def _digest_words(words: Iterable[str]) -> str:
+    return sha256(" ".join(words).encode()).hexdigest()
 
 
 def _digest(name: str) -> str:
-    return sha256(" ".join(name_words(name)).encode()).hexdigest()
+    return _digest_words(_words(name))
+
+
+def _entry_digest(person: str) -> str:
+    """Stands for one entry of the roster, whose name others may share."""
+    return _digest_words(["#", person])
 
 
 class ForgottenNames:
@@ -30,9 +59,20 @@ class ForgottenNames:
             self._digests[photo_id].add(digest)
 
     def covers(self, name: str, photo_id: int | None = None) -> bool:
-        return bool(self._digests) and any(
-            _digest(name) in self._digests.get(scope, ()) for scope in {None, photo_id}
-        )
+        return bool(self._digests) and self._holds(_digest(name), photo_id)
+
+    def _holds(self, digest: str, photo_id: int | None = None) -> bool:
+        return digest in self._digests.get(None, ()) or digest in self._digests.get(photo_id, ())
+
+    def redact_roster(self, roster: Sequence[RosterEntry]) -> list[RosterEntry]:
+        """A forgotten namesake leaves the bare name, so that the others keep their numbers."""
+        if not self._digests:
+            return list(roster)
+        return [
+            RosterEntry(entry.name) if self._holds(_entry_digest(person)) else entry
+            for person, entry in by_person(roster).items()
+            if not self.covers(entry.name)
+        ]
 
     def redact(self, caption: Caption, photo_id: int) -> Caption:
         """Drop the forgotten names, and black them out in the text."""
@@ -41,11 +81,12 @@ class ForgottenNames:
         kept = [m for m in caption.mentions if not self.covers(m.name, photo_id)]
         spans = [span for m in caption.mentions if m not in kept for span in m.spans]
         others = [span for mention in kept for span in mention.spans]
-        words = list(re.finditer(r"\w+", caption.text))
-        for i, first in enumerate(words):
-            for last in words[i : i + _LONGEST_NAME_IN_WORDS]:
+        found = list(_WORD.finditer(caption.text))
+        words = [_fold(match[0]) for match in found]
+        for i, first in enumerate(found):
+            for j, last in enumerate(found[i : i + _LONGEST_NAME_IN_WORDS], i + 1):
                 start, end = first.start(), last.end()
-                if self.covers(caption.text[start:end], photo_id) and not any(
+                if self._holds(_digest_words(words[i:j]), photo_id) and not any(
                     a <= start and end <= b for a, b in others
                 ):
                     spans.append((start, end))
@@ -88,16 +129,14 @@ def erase_person(project: Project, person: str) -> int:
         forget_faces(project, faces)
         replace_in_lists(project, person, None)
         for statement in (
-            "DELETE FROM roster WHERE name IN (SELECT ?1 UNION SELECT alias FROM alias"
-            " WHERE person = ?1)",
             "DELETE FROM alias WHERE person = ?1",
             "DELETE FROM kept_apart WHERE ?1 IN (first, second)",
             "DELETE FROM proposal WHERE ?1 IN (first, second)",
         ):
             project.db.execute(statement, (person,))
-        surnames = {word for spelling in spellings for word in name_words(spelling)[-1:]}
+        surnames = {word for spelling in spellings for word in _words(spelling)[-1:]}
         captions = project.db.execute("SELECT id, caption FROM photo WHERE caption != ''")
-        photos += [id for id, text in captions if surnames.intersection(name_words(text))]
+        photos += [id for id, text in captions if surnames.intersection(_words(text))]
         redact_photos(project, photos)
     return len(faces)
 
@@ -112,6 +151,7 @@ def redact_photos(project: Project, photo_ids: Iterable[int]) -> None:
         "UPDATE face SET imported = NULL WHERE id = ?",
         [(id,) for id, name, photo_id in regions if names.covers(name, photo_id)],
     )
+    save_roster(project, names.redact_roster(load_roster(project)))
     save_metric(project, None)
     project.remember(habits=None)
     mark_stale(project, None)
@@ -134,17 +174,16 @@ def _block_spellings(project: Project, person: str) -> set[str]:
         " FROM face WHERE status = 'imported' AND person = ?1",
         (person,),
     ).fetchall()
-    aliases = [
-        a for (a,) in project.db.execute("SELECT alias FROM alias WHERE person = ?", (person,))
-    ]
-    spellings = {person, *aliases, *(name for name, _ in uses)}
-    for name, listed in project.db.execute("SELECT name, aliases FROM roster").fetchall():
-        if name == person or name in aliases:
-            spellings.update(json.loads(listed))
+    names = {person, *(name for name, now in former_names(project).items() if now == person)}
+    roster = by_person(load_roster(project))
+    entries = {name: roster.pop(name) for name in names & set(roster)}
+    listed = {entry.name for entry in entries.values()}
+    spellings = {*names, *listed, *(name for name, _ in uses)}
+    spellings.update(alias for entry in entries.values() for alias in entry.aliases)
     others = project.db.execute("SELECT DISTINCT name FROM mention WHERE person != ?", (person,))
-    shared = {_digest(name) for (name,) in others}
+    shared = {_digest(name) for (name,) in others} | {_digest(e.name) for e in roster.values()}
     # A lone surname or given name may be somebody else's in the next photo.
-    own = {_digest(s) for s in spellings if s == person or len(name_words(s)) > 1} - shared
-    add_digests(project, [(digest, None) for digest in own])
+    own = {_digest(s) for s in spellings if s in (person, *listed) or len(_words(s)) > 1} - shared
+    add_digests(project, [(digest, None) for digest in (*own, *map(_entry_digest, entries))])
     add_digests(project, [(_digest(name), id) for name, id in uses if _digest(name) not in own])
     return spellings

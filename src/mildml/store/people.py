@@ -3,8 +3,9 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from mildml.archive.roster import RosterEntry
 from mildml.errors import MildMLError
@@ -94,6 +95,17 @@ def find_person(project: Project, text: str) -> str:
     raise MildMLError(f"Nobody in the project is called {text!r}. {hint}")
 
 
+def former_names(project: Project) -> dict[str, str]:
+    """Each name that the user renamed or merged away, with the person whom it means now."""
+    return dict(project.db.execute("SELECT alias, person FROM alias").fetchall())
+
+
+def refuse_former_name(project: Project, name: str, unless_of: str | None = None) -> None:
+    """Captions still use a former name, so its photos would go to whoever took it."""
+    if (holder := former_names(project).get(name, unless_of)) != unless_of:
+        raise MildMLError(f"{name} is a former name of {holder}. Choose another.")
+
+
 def rename_person(project: Project, old: str, new: str) -> None:
     """Give `old` the name `new` for good, which merges them if `new` is somebody already."""
     if old == new:
@@ -145,6 +157,27 @@ def replace_in_lists(project: Project, old: str, new: str | None) -> None:
         )
 
 
+def load_roster(project: Project) -> list[RosterEntry]:
+    rows = project.db.execute("SELECT * FROM roster ORDER BY rowid")
+    return [
+        RosterEntry(name, tuple(json.loads(aliases)), _day(born), _day(died), json.loads(ids))
+        for name, aliases, born, died, ids in rows
+    ]
+
+
+def _day(text: str | None) -> date | None:
+    return date.fromisoformat(text) if text else None
+
+
+def by_person(roster: Sequence[RosterEntry]) -> dict[str, RosterEntry]:
+    """The entries by the names of their people, in which namesakes are numbered."""
+    if not roster:
+        return {}
+    from mildml.naming.people_known import roster_persons
+
+    return dict(zip(roster_persons([entry.name for entry in roster]), roster, strict=True))
+
+
 def save_roster(project: Project, roster: Iterable[RosterEntry]) -> None:
     rows = [
         (p.name, to_json(p.aliases), p.born and str(p.born), p.died and str(p.died), to_json(p.ids))
@@ -159,11 +192,5 @@ def save_roster(project: Project, roster: Iterable[RosterEntry]) -> None:
 
 def authority_ids(project: Project) -> dict[str, dict[str, str]]:
     """Each person's ids from the roster, under the name that the user gave them."""
-    roster = project.db.execute("SELECT name, ids FROM roster ORDER BY rowid").fetchall()
-    if not roster:
-        return {}
-    from mildml.naming.people_known import roster_persons
-
-    renamed = dict(project.db.execute("SELECT alias, person FROM alias").fetchall())
-    persons = zip(roster_persons([name for name, _ in roster]), roster, strict=True)
-    return {renamed.get(p, p): json.loads(ids) for p, (_, ids) in persons if ids != "{}"}
+    roster, renamed = by_person(load_roster(project)), former_names(project)
+    return {renamed.get(person, person): entry.ids for person, entry in roster.items() if entry.ids}

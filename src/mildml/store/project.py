@@ -14,6 +14,7 @@ DATABASE = "project.sqlite"
 DEFAULT_PROJECT = Path("mildml-project")
 _APPLICATION_ID = int.from_bytes(b"MiML")
 _BUSY_SECONDS = 120
+_OLDEST_SQLITE = (3, 35)  # for RETURNING
 
 
 def to_json(value: object) -> str:
@@ -29,6 +30,11 @@ class Project:
     """One connection to a project's database, for one thread."""
 
     def __init__(self, folder: Path | str = DEFAULT_PROJECT, *, create: bool = False) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise MildMLError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and mildml needs "
+                f"{'.'.join(map(str, _OLDEST_SQLITE))} or later. Use a newer build of Python."
+            )
         self.folder = Path(folder)
         file = self.folder / DATABASE
         if create and not file.exists():
