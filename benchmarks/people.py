@@ -8,22 +8,24 @@ PROJECT is made by `mildml name ../shared/news/photos --captions ../shared/news/
 import argparse
 import runpy
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 
 from mildml.naming.collection import Collection, Listed, Naming, name_collection
+from mildml.naming.likeness import Vectors
 from mildml.naming.people_known import without_number
 from mildml.naming.spellings import read_spelling
 from mildml.store.collection import load_snapshot
 from mildml.store.photos import stored_photos
 from mildml.store.project import Project
-from mildml.store.vectors import load_points
+from mildml.store.vectors import load_points, load_vectors
 
+FIFTH_MONTH = date(2002, 11, 1)
 FOLDS = 4
-MOST_PARTS = 400
 LEAST_PHOTOS = 3  # of each person made into a namesake
 
 Figures = dict[str, str]
@@ -40,10 +42,12 @@ class Truth:
         return [f for f, name in self.caption_name.items() if naming.caption_name[f] == name]
 
 
-def load(folder: Path, news: Path) -> tuple[Collection, Truth]:
+def load(folder: Path, news: Path) -> tuple[Collection, Vectors, Truth]:
+    """Also returns the faces' vectors before the metric."""
     with Project(folder) as project:
         snapshot = load_snapshot(project)
         collection = replace(snapshot.collection, vectors=load_points(project, snapshot.face_ids))
+        plain = load_vectors(project, snapshot.face_ids)
         paths = {photo.id: photo.path for photo in stored_photos(project)}
     faces = [
         dict(zip(("x", "y", "width", "height"), box, strict=True))
@@ -59,7 +63,7 @@ def load(folder: Path, news: Path) -> tuple[Collection, Truth]:
     columns = (
         {face: row[key] for face, row in found.items()} for key in ("person", "caption_name")
     )
-    return collection, Truth(*columns)
+    return collection, plain, Truth(*columns)
 
 
 def share(part: float, whole: float) -> str:
@@ -153,10 +157,19 @@ def namesakes(collection: Collection, truth: Truth) -> Figures:
     apart = [(a, b) for a, b in couples if a in usual and b in usual and usual[a] != usual[b]]
     names = [name for couple in apart for name in couple]
     right = sum(given[name][usual[name]] for name in names)
+    named: dict[str, Counter[str]] = defaultdict(Counter)
+    for face, name in truth.caption_name.items():
+        if naming.status[face] == "named" and naming.caption_name[face] == shared.get(name):
+            named[naming.person[face]][truth.person[face]] += 1
+    # Where a pair is not told apart, the one with fewer named faces counts as misnamed.
+    misnamed = sum(ids.total() - max(ids.values()) for ids in named.values())
     return {
         "Pairs given one name that are told apart": share(len(apart), len(couples)),
         "Their faces with the right one of the two": share(
             right, sum(given[name].total() for name in names)
+        ),
+        "All pairs' `named` faces that are the other one's": share(
+            misnamed, sum(ids.total() for ids in named.values())
         ),
     }
 
@@ -185,31 +198,41 @@ def surnames(collection: Collection, truth: Truth) -> Figures:
     }
 
 
-def _parts(collection: Collection, truth: Truth, size: int) -> Iterator[tuple[Collection, Truth]]:
-    """Runs of consecutive photos, each as a collection of its own."""
-    for start in range(0, min(len(collection.names), MOST_PARTS * size), size):
-        photos = slice(start, start + size)
-        faces = np.flatnonzero((collection.photo_of_face - start) // size == 0)
-        part = Collection(
-            collection.vectors[faces],
-            collection.photo_of_face[faces] - start,
-            collection.boxes[faces],
-            collection.detector_scores[faces],
-            collection.photo_sizes[photos],
-            collection.dates[photos],
-            collection.names[photos],
-        )
-        columns = (
-            {row: column[face] for row, face in enumerate(faces.tolist()) if face in column}
-            for column in (truth.person, truth.caption_name)
-        )
-        yield part, Truth(*columns)
+def part_of(collection: Collection, truth: Truth, photos: list[int]) -> tuple[Collection, Truth]:
+    """These photos, in ascending order, as a collection of their own."""
+    faces = np.flatnonzero(np.isin(collection.photo_of_face, photos))
+    part = Collection(
+        collection.vectors[faces],
+        np.searchsorted(photos, collection.photo_of_face[faces]),
+        collection.boxes[faces],
+        collection.detector_scores[faces],
+        collection.photo_sizes[photos],
+        [collection.dates[photo] for photo in photos],
+        [collection.names[photo] for photo in photos],
+        weak_features=collection.weak_features,
+    )
+    columns = (
+        {row: column[face] for row, face in enumerate(faces.tolist()) if face in column}
+        for column in (truth.person, truth.caption_name)
+    )
+    return part, Truth(*columns)
 
 
-def small_collections(collection: Collection, truth: Truth) -> Figures:
+def periods(collection: Collection) -> dict[str, list[int]]:
+    late = np.array([earliest >= FIFTH_MONTH for earliest, _ in collection.dates])
+    return {
+        "all": list(range(len(late))),
+        "first four months": np.flatnonzero(~late).tolist(),
+        "last four months": np.flatnonzero(late).tolist(),
+    }
+
+
+def small_collections(collection: Collection, truth: Truth, photos: list[int]) -> Figures:
+    """Runs of consecutive photos, each too short to learn a metric from."""
     figures = {}
-    for size in 50, 5:
-        found = _suggestions((*part, 0) for part in _parts(collection, truth, size))
+    for size in 50, 15, 5:
+        runs = (photos[start : start + size] for start in range(0, len(photos), size))
+        found = _suggestions((*part_of(collection, truth, run), 0) for run in runs)
         figures |= {f"{name}, in {size} photos": found[name] for name in list(found)[:2]}
     return figures
 
@@ -269,14 +292,19 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--list", action="store_true", help="list the merges the truth contradicts")
     arguments = parser.parse_args()
-    collection, truth = load(arguments.project, arguments.shared / "news")
-    naming = name_collection(collection)
-    figures = merges(naming, truth, arguments.list) | false_splits(naming, truth)
-    for measure in namesakes, surnames, suggestions, small_collections, unknown_groups:
-        figures |= measure(collection, truth)
-    print("| figure | value |\n| --- | --- |")
-    for name, value in figures.items():
-        print(f"| {name} | {value} |")
+    collection, plain, truth = load(arguments.project, arguments.shared / "news")
+    columns = {}
+    for period, photos in periods(collection).items():
+        part = part_of(collection, truth, photos)
+        naming, whole = name_collection(part[0]), period == "all"
+        figures = merges(naming, part[1], arguments.list and whole) | false_splits(naming, part[1])
+        for measure in namesakes, surnames, suggestions, unknown_groups:
+            figures |= measure(*part)
+        figures |= small_collections(replace(collection, vectors=plain), truth, photos)
+        columns[period] = figures
+    print("| figure |", " | ".join(columns), "|\n| --- | --- | --- | --- |")
+    for name in columns["all"]:
+        print(f"| {name} |", " | ".join(figures[name] for figures in columns.values()), "|")
 
 
 if __name__ == "__main__":

@@ -70,6 +70,18 @@ def test_a_bare_surname_is_decided_photo_by_photo():
     assert persons(naming, stranger) <= {"Quill", None}
 
 
+def relative_of(who, likeness):
+    return likeness * look_of(who) + np.sqrt(1 - likeness**2) * look_of("a relative")
+
+
+@pytest.mark.parametrize("other", ["Quill", "Ada M. Quill"])
+def test_a_family_likeness_is_not_enough_to_merge(other):
+    album = Album()
+    album.add(["ada"], ["Ada Quill"], times=6)
+    sister = album.add([relative_of("ada", 0.7)], [other], times=2)
+    assert persons(album.name(), sister) == {other}
+
+
 def test_one_face_does_not_rename_a_crowd():
     album = Album()
     anna = album.add(["anna"], ["Anna"], times=30)
@@ -89,6 +101,40 @@ def test_two_people_who_share_a_name_are_told_apart(bystanders, counts):
     assert persons(naming, first) == {"John Smith"}
     assert persons(naming, second) == {"John Smith (2)"}
     assert {naming.caption_name[face] for face in second} == {"John Smith"}
+
+
+def test_a_second_look_that_may_be_a_namesake_is_only_suggested():
+    album = Album()
+    father = album.add(["father"], ["John Smith"], times=12)
+    son = album.add([relative_of("father", 0.4)], ["John Smith"], times=8)
+    naming = album.name()
+    assert persons(naming, father + son) == {"John Smith"}
+    assert naming.confidence[father].min() > 0.9
+    assert statuses(naming, son) == {"suggested"}
+    assert naming.confidence[son].max() < 0.7
+
+
+def test_with_weak_features_a_second_look_waits_for_one_answer():
+    album = Album()
+    front = album.add(["front"], ["Ada Quill"], times=6)
+    side = album.add(["side"], ["Ada Quill"], times=4)
+    naming = album.name(weak_features=True)
+    assert persons(naming, front + side) == {"Ada Quill"}
+    assert naming.confidence[front].min() > 0.9
+    assert naming.confidence[side].max() < 0.7
+    naming = album.name(weak_features=True, answers={side[0]: "Ada Quill"})
+    assert naming.confidence[front + side].min() > 0.9
+
+
+def test_a_face_that_matches_both_namesakes_is_only_suggested():
+    album = Album()
+    album.add(["elder"], ["John Smith"], times=40)
+    album.add(["younger"], ["John Smith"], times=12)
+    between = album.add([(look_of("elder") + look_of("younger")) / np.sqrt(2)], ["John Smith"])
+    naming = album.name()
+    assert "John Smith (2)" in naming.person
+    assert statuses(naming, between) == {"suggested"}
+    assert naming.confidence[between].max() < 0.7
 
 
 def test_someone_who_ages_out_of_all_recognition_stays_one_person():

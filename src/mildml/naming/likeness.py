@@ -21,6 +21,8 @@ COPY_COSINE = 0.93  # closer faces are one picture saved twice, or as good as
 STRANGER_TAIL, OWN_TAIL = 40, 4  # degrees of freedom of the two Student distributions
 # One person's cosines spread this much more than strangers', or by this share of their level.
 OWN_SPREAD, OWN_SHARE = 1.25, 0.2
+# Of two people with related names this share are close family, who are this much as alike as one.
+KIN, KIN_SHARE_OF_OWN = 0.03, 0.35
 SAMPLED_PAIRS = 20_000
 MANY_NAMES = 100
 # What is assumed of a collection too small to tell, and how many faces that is worth. The spread
@@ -69,6 +71,7 @@ class Likeness:
     own: float  # the usual cosine of two faces of one person
     clear_size: float  # the least of a clear face, in pixels
     clear_score: float  # and its least detector score
+    weak: bool = False  # as in `Collection.weak_features`
 
     def prepare(self, vectors: Vectors) -> Vectors:
         return _centred(vectors, np.array(self.centre, np.float32))
@@ -78,11 +81,16 @@ class Likeness:
         return np.asarray(large & (detector_scores >= self.clear_score))
 
     def log_ratio(
-        self, cosine: Floats, length: Floats | float = 1.0, other_length: Floats | float = 1.0
+        self,
+        cosine: Floats,
+        length: Floats | float = 1.0,
+        other_length: Floats | float = 1.0,
+        kin: float = 0.0,
     ) -> Floats:
         """How much likelier a cosine is for one person than for two, as a logarithm.
 
         The lengths are those of the two `FaceSets`: averaging removes noise, so more is expected.
+        `kin` is the chance that the two, if they are two, are close relatives.
         """
         shortest = np.sqrt(self.own)
         lengths = np.maximum(length, shortest) * np.maximum(other_length, shortest)
@@ -91,12 +99,17 @@ class Likeness:
         own_spread = max(OWN_SPREAD * self.spread, OWN_SHARE * float(_stretched(self.own)))
         # Each density is held flat beyond its peak, so that the ratio never falls.
         own = _log_student(np.maximum(expected - seen, 0), own_spread, OWN_TAIL)
-        return own - _log_student(np.maximum(seen, 0), self.spread, STRANGER_TAIL)
+        other = _log_student(np.maximum(seen, 0), self.spread, STRANGER_TAIL)
+        if kin:
+            excess = np.maximum(seen - KIN_SHARE_OF_OWN * expected, 0)
+            relative = _log_student(excess, own_spread, STRANGER_TAIL)
+            other = np.log((1 - kin) * np.exp(other) + kin * np.exp(relative))
+        return own - other
 
-    def compare(self, sets: FaceSets, first: Indices, second: Indices) -> Floats:
+    def compare(self, sets: FaceSets, first: Indices, second: Indices, kin: float = 0.0) -> Floats:
         """`log_ratio` for pairs of sets."""
         cosine = cosines(sets.direction, first, sets.direction, second)
-        return self.log_ratio(cosine, sets.length[first], sets.length[second])
+        return self.log_ratio(cosine, sets.length[first], sets.length[second], kin)
 
 
 def measure_likeness(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mildml.bags.parse import Indices
-from mildml.naming.likeness import FaceSets, Likeness, Vectors, gather
+from mildml.naming.likeness import KIN, FaceSets, Likeness, Vectors, gather
 from mildml.naming.neighbours import nearest
 from mildml.naming.pairs import Flags, Floats
 from mildml.naming.people_known import KnownPeople
@@ -53,13 +53,15 @@ def group_mentions(
     """Split each spelling into namesakes, merge related spellings, then place the bare names."""
     spellings = _Spellings(mentions, known)
     is_bare = spellings.is_bare[spellings.of_mention]
+    answered = np.array([mention.answered is not None for mention in mentions], bool)
     group, doubtful = np.zeros(len(mentions), np.intp), np.zeros(len(mentions), bool)
 
     def split(rows: Indices) -> Indices:
         """Give the rows groups of their own, and return each group's spelling."""
         spelling = spellings.of_mention[rows]
+        faces, weights = portraits.faces[rows], portraits.weights[rows]
         person, doubtful[rows] = split_namesakes(
-            portraits.faces[rows], portraits.weights[rows], spelling, spellings.is_surname, likeness
+            faces, weights, answered[rows], spelling, spellings.is_surname, likeness
         )
         codes, group[rows] = np.unique(spelling * MOST_LOOKS + person, return_inverse=True)
         return np.asarray(codes // MOST_LOOKS)
@@ -144,7 +146,7 @@ class _Merger:
             return []
         sets = self.portraits.gather(self.rows, self.part, len(self.root))
         first, second = np.array([link[:2] for link in links]).T
-        ratio = self.likeness.compare(sets, first, second)
+        ratio = self.likeness.compare(sets, first, second, KIN)
         odds = np.array([link[2] for link in links])
         odds *= _discounted(ratio, sets.trust[first] * sets.trust[second])
         rank = np.argsort(np.argsort(-sets.weight, kind="stable"))
@@ -209,7 +211,7 @@ def _guess_bare(
 
     weights = portraits.weights[bare]
     ratio = _discounted(
-        likeness.log_ratio(cosine, groups.length[candidates]),
+        likeness.log_ratio(cosine, groups.length[candidates], kin=KIN),
         weights[:, None] * groups.trust[candidates],
     )
     for row in np.flatnonzero((weights > 0.5) & (candidates[:, 0] >= 0)).tolist():

@@ -11,10 +11,10 @@ from mildml.naming.pairs import Flags
 from mildml.naming.people_groups import ODDS, Groups, Portraits
 from mildml.naming.people_known import KnownPeople, free_name, without_number
 from mildml.naming.people_mentions import Mention
+from mildml.naming.people_namesakes import CLEAR_LEAD
 from mildml.naming.spellings import Kinship, kinship_of, read_spelling, related_spellings
 
 MATCH_LOG_RATIO = 4.0
-CLEAR_LEAD = 3.0  # in log ratio, of one person over the other
 
 _STRAY_MARKS = re.compile(r"[()\[\]\"]|[-,']$")
 

@@ -1,12 +1,10 @@
 """Tell apart the people who share one spelling."""
 
-from itertools import combinations
-
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from mildml.bags.parse import Indices
-from mildml.naming.likeness import COPY_COSINE, FaceSets, Likeness, Vectors, cosines, gather
+from mildml.naming.likeness import COPY_COSINE, KIN, FaceSets, Likeness, Vectors, cosines, gather
 from mildml.naming.pairs import Flags, Floats
 
 MOST_LOOKS = 8
@@ -15,9 +13,10 @@ LEAST_WEIGHT = 1.2
 LEAST_SURNAME_WEIGHT = 0.9  # two people share a bare surname far more often than a whole name
 # Some face must have the name this probably: a couple only listed together get theirs by coin toss.
 LEAST_TRUST = 0.7
-APART_LOG_RATIO = -3.5
+APART_LOG_RATIO, SAME_LOG_RATIO = -3.5, 3.5
 BRIDGE_LOG_RATIO = 2.0
 BRIDGE_SHARE = 0.05
+CLEAR_LEAD = 3.0  # in log ratio, of one person over the other
 
 
 def best_of_each(groups: Indices, scores: Floats) -> Indices:
@@ -27,11 +26,16 @@ def best_of_each(groups: Indices, scores: Floats) -> Indices:
 
 
 def split_namesakes(
-    faces: Vectors, weights: Floats, spelling: Indices, is_surname: Flags, likeness: Likeness
+    faces: Vectors,
+    weights: Floats,
+    answered: Flags,
+    spelling: Indices,
+    is_surname: Flags,
+    likeness: Likeness,
 ) -> tuple[Indices, Flags]:
     """Number the people within each spelling from 0, given one face and weight per mention.
 
-    Also returns the mentions of a shared spelling whose face does not say which person they are.
+    Also returns the mentions that may be a namesake's, as their face does not settle it.
     """
     person, doubtful = np.zeros(len(spelling), np.intp), np.zeros(len(spelling), bool)
     least = np.where(is_surname, LEAST_SURNAME_WEIGHT, LEAST_WEIGHT)
@@ -53,11 +57,19 @@ def split_namesakes(
         members = order[start[shared] : start[shared + 1]]
         ratios = likeness.log_ratio(faces[members] @ looks.direction[own].T, looks.length[own])
         belongs = look[members, None] == codes[own] % MOST_LOOKS
-        people = _join_looks(looks, own, ratios, belongs, likeness)
-        if people.any():
-            matched = (ratios.max(axis=1) > 0) & (weights[members] > 0)
-            person[members] = np.where(matched, people[ratios.argmax(axis=1)], 0)
-            doubtful[members] = ~matched
+        people, surely = _join_looks(looks, own, ratios, belongs, likeness)
+        if not surely.any():
+            continue
+        if likeness.weak:
+            people[:] = 0
+        best, match = ratios.argmax(axis=1), ratios.max(axis=1)
+        matched = (match > 0) & (weights[members] > 0)
+        person[members] = np.where(matched, people[best], 0)
+        # Each person's largest look is safe, as are those that the user has spoken for.
+        largest = np.unique(people, return_index=True)[1]
+        safe = np.isin(surely, surely[np.append(largest, best[matched & answered[members]])])
+        rival = np.where(people == people[best, None], -np.inf, ratios).max(axis=1)
+        doubtful[members] = ~(matched & safe[best] & (match - rival >= CLEAR_LEAD))
     return person, doubtful
 
 
@@ -89,10 +101,14 @@ def _find_looks(
 
 def _join_looks(
     looks: FaceSets, own: Indices, ratios: Floats, belongs: Flags, likeness: Likeness
-) -> Indices:
-    """The person of each look. Age or a turned head leaves some likeness, or faces in between."""
+) -> tuple[Indices, Indices]:
+    """Number the looks so that those which may be one person share a number, and those which are.
+
+    Age or a turned head leaves some likeness, or faces in between.
+    """
     bridging = belongs.T.astype(float) @ (ratios > BRIDGE_LOG_RATIO)
-    joined = bridging > BRIDGE_SHARE * belongs.sum(axis=0)[:, None]
-    first, second = np.array(list(combinations(range(len(own)), 2))).T
-    joined[first, second] |= likeness.compare(looks, own[first], own[second]) > APART_LOG_RATIO
-    return np.asarray(connected_components(joined, directed=False)[1], np.intp)
+    bridged = bridging > BRIDGE_SHARE * belongs.sum(axis=0)[:, None]
+    first, second = (own[side].ravel() for side in np.indices(bridged.shape))
+    alike = likeness.compare(looks, first, second, KIN).reshape(bridged.shape)
+    maybe, surely = bridged | (alike > APART_LOG_RATIO), alike > SAME_LOG_RATIO
+    return connected_components(maybe)[1], connected_components(surely)[1]

@@ -57,6 +57,7 @@ class Collection:
     rejections: dict[int, set[str]] = field(default_factory=dict)  # face -> persons it is not
     imported: dict[int, str] = field(default_factory=dict)  # face -> name in the photo's region
     habits: dict[str, Any] | None = None  # the whole collection's, when this is a part of it
+    weak_features: bool = False  # a turned head can make one person as unlike as two
 
 
 @dataclass
