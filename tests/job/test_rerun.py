@@ -86,7 +86,7 @@ def test_decisions_survive_new_features_with_a_new_decoder(job, answered, models
     assert confirmed(job) == [(answered.path, STRANGER)]
 
 
-def test_a_face_drawn_while_its_photo_is_read_again_is_kept(job, models, monkeypatch):
+def test_a_face_drawn_while_its_photo_is_read_again_is_kept(job, monkeypatch):
     face, examine = job.named(), reading.examine_photos
 
     def examine_beside_a_review(*arguments, **options):
@@ -97,7 +97,9 @@ def test_a_face_drawn_while_its_photo_is_read_again_is_kept(job, models, monkeyp
         return examine(*arguments, **options)
 
     monkeypatch.setattr(reading, "examine_photos", examine_beside_a_review)
-    job.name("--features", "sface", "--models", models)
+    with (job.photos / face.path).open("ab") as file:
+        file.write(b"\0")
+    job.name()
     assert confirmed(job) == [(face.path, STRANGER)]
 
 
@@ -207,3 +209,22 @@ def test_decisions_with_an_impossible_box_are_refused(job, answered, width):
     saved["photos"][0]["faces"][0][0][2] = width
     Path("answers.json").write_text(json.dumps(saved))
     assert "not a file of decisions" in job.error("name", "photos", "--decisions", "answers.json")
+
+
+def test_decisions_follow_photos_both_renumbered_and_recaptioned(job, answered, exif):
+    other = next(face for _, face in job.sitters() if face and face.path == "024.jpg")
+    job.decide(other, "confirming", "Ida Rowe")
+    (job.photos / "024.jpg").rename(job.photos / "025.jpg")
+    (job.photos / answered.path).rename(job.photos / "024.jpg")
+    exif("-XMP:Rating=3", "-overwrite_original", job.photos / "024.jpg", job.photos / "025.jpg")
+    assert job.name()["totals"]["photos_missing"] == 0
+    assert confirmed(job) == [("024.jpg", STRANGER), ("025.jpg", "Ida Rowe")]
+
+
+def test_a_caption_past_the_limit_leaves_the_rest_of_its_row(job):
+    rows = [row | {"people": "", "id": ""} for row in read_csv("captions.csv")]
+    rows[0] |= {"caption": "word " * 20_000, "people": "Ida Rowe", "id": "1931.7"}
+    write_csv("captions.csv", rows)
+    assert "limit" in job.name()["problems"][0]
+    assert {face["catalogue_id"] for face in job.faces(photo="001.jpg")} == {"1931.7"}
+    job.run("people", "rename", "Ida Rowe", "Ida Hallam")

@@ -1,9 +1,9 @@
 """Reading new and changed photos into the project."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from pathlib import Path
 
@@ -11,12 +11,13 @@ from mildml.archive.catalogue import Row
 from mildml.archive.metadata import Metadata
 from mildml.archive.scan import PhotoFile
 from mildml.archive.written import without_ours
+from mildml.captions import MAX_CAPTION_LENGTH
 from mildml.errors import UnreadableFile
 from mildml.pipeline.examine import Examined, Skipped, Task, examine_photos
 from mildml.pipeline.inventory import is_unchanged
 from mildml.pipeline.mentions import merge_sources
 from mildml.pipeline.progress import counted
-from mildml.pipeline.tracking import import_regions, track_faces
+from mildml.pipeline.tracking import import_regions, same_pixels, track_faces
 from mildml.store import photos as stored
 from mildml.store.exports import load_written
 from mildml.store.faces import faces_of, photos_with_undescribed_faces
@@ -27,6 +28,7 @@ from mildml.vision.models import Features
 
 # An interrupted run loses no more work than this, and review never waits long for the database.
 _SECONDS_BETWEEN_SAVES = 1.0
+_PHOTOS_PER_SAVE = 1_000
 
 
 @dataclass
@@ -53,7 +55,19 @@ class Reader:
                 tasks.append(self._face_task(root, file, photo))
             elif photo.sources != self._sources(file):
                 tasks.append(Task(path, root, file.companions, find_faces=False))
-        self._run(tasks, known)
+        if all(is_unchanged(photo, self.files[path]) for path, photo in known.items()):
+            self._run(tasks, known)
+            return
+        # After a renumbering, the record at an edited file's path may be another file's. So these
+        # records are let go, and those that nobody claims by its pixels go back to their paths.
+        redrawn = self._run([task for task in tasks if task.path in known], known, hold=True)
+        released = [known[photo.path].id for photo in redrawn]
+        stored.relocate(self.project, missing=released, found=[])
+        self._run([task for task in tasks if task.path not in known], known)
+        moved = [p for p in redrawn if stored.missing_photo_like(self.project, p.fingerprint)]
+        self._save(moved, {})
+        unclaimed = {p.path: p for p in stored.stored_photos(self.project, released) if p.missing}
+        self._save([photo for photo in redrawn if photo.path not in self.read], unclaimed)
 
     def describe_added_faces(self) -> None:
         """Describe the faces that are known only as boxes, from regions or loaded decisions."""
@@ -76,29 +90,45 @@ class Reader:
         sources = file.companions, file.companions_stamp, said, self.ner
         return blake2b(ascii(sources).encode(), digest_size=8).hexdigest()
 
-    def _run(self, tasks: Sequence[Task], known: Mapping[str, StoredPhoto]) -> None:
+    def _run(
+        self, tasks: Sequence[Task], known: Mapping[str, StoredPhoto], *, hold: bool = False
+    ) -> list[Examined]:
+        """Examine and save. With `hold`, photos whose pixels changed are returned unsaved."""
+        held: list[Examined] = []
         if not tasks:
-            return
+            return held
         results = examine_photos(tasks, self.features, jobs=self.jobs, cluster=self.cluster)
+
+        def ready() -> Generator[Examined, None, None]:
+            for result in counted(results, len(tasks), "Reading photos", self.progress):
+                before = known.get(result.path)
+                if isinstance(result, Skipped):
+                    self.skipped[result.path] = result.reason
+                    stored.relocate(self.project, missing=[before.id] if before else [], found=[])
+                elif (
+                    hold and before and result.faces is not None and not same_pixels(before, result)
+                ):
+                    held.append(result)
+                else:
+                    yield result
+
+        with closing(results), closing(ready()) as photos:
+            self._save(photos, known)
+        return held
+
+    def _save(self, results: Iterable[Examined], known: Mapping[str, StoredPhoto]) -> None:
         forgotten = ForgottenNames(self.project)
-        with closing(results):
-            for batch in _batches(counted(results, len(tasks), "Reading photos", self.progress)):
-                photos = [result for result in batch if isinstance(result, Examined)]
-                skipped = {r.path: r.reason for r in batch if isinstance(r, Skipped)}
-                # Names are found before the database is locked: a model can take its time.
-                said = [self._read_caption(photo, known.get(photo.path)) for photo in photos]
-                with self.project.transaction():
-                    for photo, (caption, metadata) in zip(photos, said, strict=True):
-                        id = self._save_faces(photo, known.get(photo.path))
-                        faces = photo.faces or []
-                        import_regions(self.project, id, metadata.regions, faces, forgotten)
-                        stored.save_caption(self.project, id, forgotten.redact(caption, id))
-                        sources = self._sources(self.files[photo.path])
-                        stored.mark_read(self.project, id, sources, metadata.problems)
-                    unreadable = [known[path].id for path in skipped if path in known]
-                    stored.relocate(self.project, missing=unreadable, found=[])
-                self.read.update(photo.path for photo in photos)
-                self.skipped |= skipped
+        for photos in _batches(results):
+            # Names are found before the database is locked: a model can take its time.
+            said = [self._read_caption(photo, known.get(photo.path)) for photo in photos]
+            with self.project.transaction():
+                for photo, (caption, metadata) in zip(photos, said, strict=True):
+                    id = self._save_faces(photo, known.get(photo.path))
+                    import_regions(self.project, id, metadata.regions, photo.faces or [], forgotten)
+                    stored.save_caption(self.project, id, forgotten.redact(caption, id))
+                    sources = self._sources(self.files[photo.path])
+                    stored.mark_read(self.project, id, sources, metadata.problems)
+            self.read.update(photo.path for photo in photos)
 
     def _read_caption(
         self, photo: Examined, before: StoredPhoto | None
@@ -106,11 +136,15 @@ class Reader:
         before = before or stored.missing_photo_like(self.project, photo.fingerprint)
         written = load_written(self.project, before.id if before else None)
         metadata = without_ours(photo.metadata, written)
+        row = self.rows.get(photo.path)
         try:
-            return merge_sources(metadata, self.rows.get(photo.path), self.ner), metadata
+            return merge_sources(metadata, row, self.ner), metadata
         except UnreadableFile as error:
-            bare = Metadata(regions=metadata.regions, problems=(*metadata.problems, str(error)))
-            return merge_sources(bare, None, None), bare
+            rest = replace(metadata, caption="", problems=(*metadata.problems, str(error)))
+        if row:
+            people = row.people if len(row.people) <= MAX_CAPTION_LENGTH else ""
+            row = replace(row, caption="", people=people)
+        return merge_sources(replace(rest, keywords=()), row, None), rest
 
     def _save_faces(self, photo: Examined, before: StoredPhoto | None) -> int:
         """Returns its id. A photo that moved and had its caption edited is known by its pixels."""
@@ -133,11 +167,11 @@ class Reader:
         return id
 
 
-def _batches(results: Iterable[Examined | Skipped]) -> Iterator[list[Examined | Skipped]]:
+def _batches(results: Iterable[Examined]) -> Iterator[list[Examined]]:
     batch, started = [], time.monotonic()
     for result in results:
         batch.append(result)
-        if time.monotonic() - started > _SECONDS_BETWEEN_SAVES:
+        if time.monotonic() - started > _SECONDS_BETWEEN_SAVES or len(batch) == _PHOTOS_PER_SAVE:
             yield batch
             batch, started = [], time.monotonic()
     yield batch

@@ -20,19 +20,22 @@ from mildml.store.vectors import erase_vectors, load_vectors
 _SAME_FACE_COSINE = {"sface": 0.8, "sift": 0.96}
 
 
+def same_pixels(before: StoredPhoto, photo: Examined) -> bool:
+    """The same bytes count too, as another release of a decoder may round differently."""
+    return before.digest == photo.digest or before.fingerprint == photo.fingerprint
+
+
 def track_faces(
     project: Project, photo_id: int, before: StoredPhoto | None, photo: Examined, features: str
 ) -> None:
     """Store newly described faces, each in the record that it had before, if it had one."""
     found = photo.faces or []
     old = stored.faces_of(project, photo_id) if before else []
-    same_pixels = before is not None and (
-        before.digest == photo.digest or before.fingerprint == photo.fingerprint
-    )
+    unedited = before is not None and same_pixels(before, photo)
     pairs: dict[int, StoredFace] = {}
     if before:
         # Where the picture was edited, a place no longer proves that a face is the same one.
-        by_place = [face for face in old if (same_pixels and not face.lost) or face.forgotten]
+        by_place = [face for face in old if (unedited and not face.lost) or face.forgotten]
         scale = photo.width / before.width, photo.height / before.height
         places = pair_boxes([f.box for f in found], [f.box.scaled(*scale) for f in by_place])
         pairs = {i: by_place[j] for i, j in places.items()}
@@ -52,7 +55,7 @@ def track_faces(
         gone = [face for face in old if face not in pairs.values() and not face.forgotten]
         stored.remove_faces(project, [face.id for face in gone if not face.decided])
         # In the same picture, it was decided on during the reading, and is described afterwards.
-        if not same_pixels:
+        if not unedited:
             stored.mark_lost(project, [face.id for face in gone if face.decided])
         if before.features != features:
             erase_vectors(project, [face.id for face in gone])
