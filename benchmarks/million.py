@@ -1,4 +1,4 @@
-"""Time and memory of MildML and FaceNamer as a collection grows: python -m benchmarks.million [N ...]
+"""Time and memory of MildML and FaceNamer on large collections: python -m benchmarks.million
 
 The faces are drawn, with 128 dimensions, and one person has 5% of them. Each size runs in a
 process of its own, whose peak memory includes the data.
@@ -55,11 +55,8 @@ def main():
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             learning, naming, right, peak = pool.submit(measure, n_faces).result()
         first = first or learning + naming
-        ratio = (learning + naming) / first
-        print(
-            f"| {n_faces:,} | {learning:.1f} | {naming:.1f} | {ratio:.1f} | {peak:.2f} | {right:.1%} |",
-            flush=True,
-        )
+        times = f"{learning:.1f} | {naming:.1f} | {(learning + naming) / first:.1f}"
+        print(f"| {n_faces:,} | {times} | {peak:.2f} | {right:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ class Discriminant:
 
         The floor keeps directions along which only people not yet seen may differ.
         """
-        return self.directions[:rank] * np.sqrt(self.between[:rank, None] + floor)
+        return np.asarray(self.directions[:rank] * np.sqrt(self.between[:rank, None] + floor))
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,6 @@ def measure_scatter(X: Floats, variances: Floats, pairs: PairSet) -> Scatter:
             block = slice(start, start + BLOCK_ROWS)
             differences = (X[left[block]] - X[right[block]]) / sizes.astype(X.dtype) * roots[block]
             total += differences.T @ differences
-        return total * np.outer(sizes, sizes)
+        return np.asarray(total * np.outer(sizes, sizes))
 
     return Scatter(moments(pairs.positive), moments(~pairs.positive))

@@ -50,7 +50,7 @@ def choose_landmarks(
     if kernel == "precomputed" and X.shape[0] != X.shape[1]:
         raise ValueError(f"A precomputed kernel must be square to fit, got shape {X.shape}.")
     rows = np.sort(rng.choice(rows, min(count, len(rows)), replace=False))
-    points = rows if kernel == "precomputed" else X[rows].astype(np.float64)
+    points: NDArray[Any] = rows if kernel == "precomputed" else X[rows].astype(np.float64)
     parameters = dict(parameters or {})
     if parameters.get("gamma") is None and (spread := _spread(kernel, points)):
         parameters["gamma"] = 1 / spread
@@ -85,6 +85,7 @@ def _spread(kernel: Kernel, points: Floats) -> float:
 def _takes_matrices(kernel: Callable[..., Any], parameters: dict[str, Any], points: Floats) -> bool:
     """scikit-learn has both conventions: SVC passes two matrices, KernelPCA two rows."""
     try:
-        return np.shape(kernel(points[[0, -1]], points[[0, -1, 0]], **parameters)) == (2, 3)
+        values = kernel(points[[0, -1]], points[[0, -1, 0]], **parameters)
+        return bool(np.shape(values) == (2, 3))
     except (TypeError, ValueError):
         return False

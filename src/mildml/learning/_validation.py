@@ -91,6 +91,6 @@ def split_names(bags: Bags, rng: np.random.Generator) -> Validation:
                 names.update(pairs.names.tolist())
             if bags.n_bags >= MANY_BAGS and len(names) >= ENOUGH_NAMES:
                 return Validation(folds)
-        if len(names) >= min(ENOUGH_NAMES, np.count_nonzero(frequency > 1)):
+        if len(names) >= min(ENOUGH_NAMES, int((frequency > 1).sum())):
             break
     return Validation(folds if len(names) >= FEWEST_NAMES else [])
