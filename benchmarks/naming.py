@@ -43,13 +43,13 @@ def score_whole(news: News, folds: Folds, *, alphabetical: bool = False) -> dict
 
 
 def score_small(news: News, folds: Folds, *, shuffled: bool = False) -> dict[str, Any]:
-    """Half of the photos, in separate collections of about 50: consecutive, or drawn at random."""
+    """Every photo once, in separate collections of about 50: consecutive, or drawn at random."""
     results = {}
     for months, prior in folds:
         photos = np.flatnonzero(np.isin(news.months, months))
         if shuffled:
             photos = np.random.default_rng(0).permutation(photos)
-        for part in np.array_split(photos, round(len(photos) / SMALL))[::2]:
+        for part in np.array_split(photos, round(len(photos) / SMALL)):
             collection, rows = news.part(np.sort(part))
             with patch("mildml.naming.assign.load_prior", return_value=prior):
                 naming = name_collection(collection)

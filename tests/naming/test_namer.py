@@ -2,9 +2,11 @@
 
 import json
 import pickle
+import re
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -103,6 +105,16 @@ def test_candidate_sets_without_boxes():
     right = namer.labels_ == sample.truth
     assert right.mean() > 0.93
     assert right[namer.sure_].mean() > 0.985
+
+
+def test_a_small_cast_is_told_apart_through_nuisance_that_hides_it():
+    sample, random = simulate_candidates(207, 900, scenery=0.3), np.random.default_rng(0)
+    X = sample.vectors + 2 * random.normal(size=(len(sample.truth), 4)) @ random.normal(
+        size=(4, 32)
+    )
+    namer = FaceNamer().fit(X[:800], sample.y[:800])
+    assert (namer.labels_ == sample.truth[:800]).mean() > 0.9
+    assert namer.score(X[800:], sample.truth[800:].tolist()) > 0.75
 
 
 def test_two_dimensional_clusters_in_a_line():
@@ -204,6 +216,18 @@ NUMERIC_CHECKS = [
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
+
+
+def test_the_manual_s_examples_run():
+    page = (Path(__file__).parents[2] / "docs" / "naming.md").read_text(encoding="utf-8")
+    shown = []
+    exec(
+        "".join(re.findall(r"```python\n(.*?)```", page, re.S)),
+        {"print": lambda *a: shown.append(a)},
+    )
+    assert shown[1][0].tolist() == ["Ann Archer", "Bob Baker"]
+    assert shown[2][0] < 0.8
+    assert shown[3][0].tolist() == ["Hal Hart", "Gus Gray"]
 
 
 def test_the_plain_function_loads_no_scikit_learn():
