@@ -112,8 +112,6 @@ def time_sampled(random):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared", help="unused: the inputs are synthetic")
-    parser.add_argument("--models", help="unused")
     parser.parse_args()
     compare_with_torch(np.random.default_rng(0))
     time_sampled(np.random.default_rng(0))

@@ -83,7 +83,9 @@ def compare_methods(
 def _prepare(out: Path, seeds: int, ranks: Sequence[int], dimensions: int) -> None:
     """Fail now rather than after minutes of work."""
     if not find_spec("matplotlib"):
-        raise MildMLError("The plots need Matplotlib: pip install 'mildml[experiments]'.")
+        raise MildMLError(
+            "The plots need Matplotlib: pip install '.[experiments]' in mildml's folder."
+        )
     if seeds < 1:
         raise MildMLError(f"There must be at least one seed, not {seeds}.")
     if not ranks or min(ranks) < 1 or max(ranks) > dimensions:

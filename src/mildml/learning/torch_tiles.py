@@ -12,7 +12,8 @@ try:
     import torch
 except ImportError as error:
     raise ImportError(
-        "A device other than 'cpu' and BagLoss need PyTorch: pip install 'mildml[torch]'."
+        "A device other than 'cpu' and BagLoss need PyTorch: "
+        "pip install '.[torch]' in mildml's folder."
     ) from error
 
 BLOCK_FACES = 4096

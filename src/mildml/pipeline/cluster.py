@@ -30,7 +30,9 @@ def _gather(job: Job, batches: Iterator[list[Any]], address: str) -> Results:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
-        raise MildMLError("--cluster needs Dask: pip install '.[cluster]' in mildml's folder") from None
+        raise MildMLError(
+            "--cluster needs Dask: pip install '.[cluster]' in mildml's folder"
+        ) from None
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
