@@ -1,6 +1,6 @@
 """Merges, namesakes, suggestions and unknown groups, scored against the news truth.
 
-Usage: python -m benchmarks.people PROJECT [--shared DIR] [--list]
+Usage: python -m benchmarks.people PROJECT [--shared DIR] [--months first|last] [--list]
 
 PROJECT is made by `mildml name ../shared/news/photos --captions ../shared/news/captions.csv`.
 """
@@ -218,19 +218,10 @@ def part_of(collection: Collection, truth: Truth, photos: list[int]) -> tuple[Co
     return part, Truth(*columns)
 
 
-def periods(collection: Collection) -> dict[str, list[int]]:
-    late = np.array([earliest >= FIFTH_MONTH for earliest, _ in collection.dates])
-    return {
-        "all": list(range(len(late))),
-        "first four months": np.flatnonzero(~late).tolist(),
-        "last four months": np.flatnonzero(late).tolist(),
-    }
-
-
 def small_collections(collection: Collection, truth: Truth, photos: list[int]) -> Figures:
     """Runs of consecutive photos, each too short to learn a metric from."""
     figures = {}
-    for size in 50, 15, 5:
+    for size in 50, 5:
         runs = (photos[start : start + size] for start in range(0, len(photos), size))
         found = _suggestions((*part_of(collection, truth, run), 0) for run in runs)
         figures |= {f"{name}, in {size} photos": found[name] for name in list(found)[:2]}
@@ -291,20 +282,20 @@ def main() -> None:
     parser.add_argument("project", type=Path)
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--list", action="store_true", help="list the merges the truth contradicts")
+    parser.add_argument("--months", choices=["first", "last"], help="use four of the eight months")
     arguments = parser.parse_args()
     collection, plain, truth = load(arguments.project, arguments.shared / "news")
-    columns = {}
-    for period, photos in periods(collection).items():
-        part = part_of(collection, truth, photos)
-        naming, whole = name_collection(part[0]), period == "all"
-        figures = merges(naming, part[1], arguments.list and whole) | false_splits(naming, part[1])
-        for measure in namesakes, surnames, suggestions, unknown_groups:
-            figures |= measure(*part)
-        figures |= small_collections(replace(collection, vectors=plain), truth, photos)
-        columns[period] = figures
-    print("| figure |", " | ".join(columns), "|\n| --- | --- | --- | --- |")
-    for name in columns["all"]:
-        print(f"| {name} |", " | ".join(figures[name] for figures in columns.values()), "|")
+    halves = ["first" if earliest < FIFTH_MONTH else "last" for earliest, _ in collection.dates]
+    photos = [photo for photo, half in enumerate(halves) if arguments.months in (None, half)]
+    part, its_truth = part_of(collection, truth, photos)
+    naming = name_collection(part)
+    figures = merges(naming, its_truth, arguments.list) | false_splits(naming, its_truth)
+    for measure in namesakes, surnames, suggestions, unknown_groups:
+        figures |= measure(part, its_truth)
+    figures |= small_collections(replace(collection, vectors=plain), truth, photos)
+    print("| figure | value |\n| --- | --- |")
+    for name, value in figures.items():
+        print(f"| {name} | {value} |")
 
 
 if __name__ == "__main__":

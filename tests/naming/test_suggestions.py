@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mildml.naming.collection import KnownPerson, Listed
 from mildml.position import Position
-from tests.naming.album import Album, persons, statuses
+from tests.naming.album import Album, look_of, persons, statuses
 
 
 def test_a_known_person_is_suggested_where_the_caption_omits_them():
@@ -31,6 +31,16 @@ def test_weak_features_suggest_little_rather_than_wrongly():
     naming = album.name()
     assert sum(naming.person[face] is not None for face in strangers) <= 2
     assert np.count_nonzero(naming.unknown_group >= 0) <= 2
+
+
+def test_weak_features_among_few_people_suggest_only_a_close_match():
+    album = Album(bystanders=10, noise=0.35)
+    album.add(["ada"], ["Ada Quill"], times=2)
+    (stranger,) = album.add([0.75 * look_of("ada") + 0.66 * look_of("stranger")])
+    (ada,) = album.add(["ada"])
+    assert album.name().person[stranger] == "Ada Quill"
+    naming = album.name(weak_features=True)
+    assert (naming.person[stranger], naming.person[ada]) == (None, "Ada Quill")
 
 
 def test_someone_said_not_to_be_pictured_is_not_suggested():

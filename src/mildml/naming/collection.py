@@ -1,6 +1,6 @@
 """From vectors and listed names to persons and statuses."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
@@ -66,8 +66,13 @@ def _likeness(collection: Collection, mentions: Mentions, matches: Matches) -> L
     name = np.full(len(matches.mention), -1)
     own = [mentions.all[index].label for index in matches.mention[named].tolist()]
     name[named] = [labels.setdefault(label, len(labels)) for label in own]
-    scale = measure_likeness(collection.vectors, name, collection.boxes, collection.detector_scores)
-    return replace(scale, weak=collection.weak_features)
+    return measure_likeness(
+        collection.vectors,
+        name,
+        collection.boxes,
+        collection.detector_scores,
+        collection.weak_features,
+    )
 
 
 def _find_persons(

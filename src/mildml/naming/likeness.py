@@ -113,7 +113,7 @@ class Likeness:
 
 
 def measure_likeness(
-    vectors: Vectors, name_of_face: Indices, boxes: Floats, detector_scores: Floats
+    vectors: Vectors, name_of_face: Indices, boxes: Floats, detector_scores: Floats, weak: bool
 ) -> Likeness:
     """Fit the scale. `name_of_face` is -1 unless the face very probably has that name."""
     if len(vectors) == 0:
@@ -135,6 +135,9 @@ def measure_likeness(
         seen = len(np.unique(first))
         variance = max(below, above * reliable) ** 2
         spread = _blend(variance, seen, USUAL_SPREAD**2, SPREAD_WORTH) ** 0.5
+    if weak and not reliable:
+        # Strangers in one pose are much more alike, and few names cannot show by how much.
+        spread = max(spread, USUAL_SPREAD)
 
     own = centred_cosines(*_sharing_a_name(name_of_face, random))
     own = own[own < COPY_COSINE] if 2 * np.count_nonzero(own < COPY_COSINE) > len(own) else own
@@ -146,7 +149,7 @@ def measure_likeness(
     clear_size = min(CLEAR_SIZE, CLEAR_SHARE_OF_USUAL_SIZE * float(np.median(boxes[:, 2:])))
     clear_score = CLEAR_SHARE_OF_USUAL_SCORE * float(np.median(detector_scores))
     return Likeness(
-        centre.tolist(), spread, float(np.clip(usual, 0.05, 1)), clear_size, clear_score
+        centre.tolist(), spread, float(np.clip(usual, 0.05, 1)), clear_size, clear_score, weak
     )
 
 
