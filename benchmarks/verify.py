@@ -15,9 +15,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.people import load
 from mildml.pipeline.verifying import CURVES
-from mildml.store.collection import load_snapshot
 from mildml.store.project import Project
-from mildml.store.vectors import load_vectors
 
 PAIRS_PER_PERSON = 10  # so that the few most photographed people do not set the curve
 
@@ -47,10 +45,10 @@ def main():
     random, curves = np.random.default_rng(0), {}
     print("| features | pairs | accuracy | ROC area | calibration error |\n" + "| --- " * 5 + "|")
     for folder in arguments.projects:
-        person_of = load(folder, arguments.shared / "news")[1].person
+        _, vectors, truth = load(folder, arguments.shared / "news")
+        person_of, vectors = truth.person, vectors[list(truth.person)]
         with Project(folder) as project:
             features = project.setting("features")
-            vectors = load_vectors(project, load_snapshot(project).face_ids[list(person_of)])
         _, people = np.unique(list(person_of.values()), return_inverse=True)
         side = random.integers(2, size=people.max() + 1)[people]
         halves = [pair_cosines(vectors[side == s], people[side == s], random) for s in (0, 1)]

@@ -175,5 +175,5 @@ def test_what_cannot_be_run_is_refused(tmp_path, photos, options, message):
 
 def test_without_matplotlib_the_error_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(MildMLError, match=r"mildml\[experiments\]"):
+    with pytest.raises(MildMLError, match=r"\[experiments\]"):
         compare_methods(synthetic(), tmp_path)

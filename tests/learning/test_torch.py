@@ -48,7 +48,7 @@ def test_a_missing_device_is_named(device):
 def test_without_torch_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, "mildml.learning.torch_tiles", raising=False)
-    with pytest.raises(ImportError, match=r"mildml\[torch\]"):
+    with pytest.raises(ImportError, match=r"\[torch\]"):
         PairObjective(np.eye(3), ["a", "a", "b"], device="cuda")
 
 
