@@ -71,7 +71,7 @@ class Likeness:
     own: float  # the usual cosine of two faces of one person
     clear_size: float  # the least of a clear face, in pixels
     clear_score: float  # and its least detector score
-    weak: bool = False  # as in `Collection.weak_features`
+    weak: bool = False  # the features are weak, and the names too few to measure how weak
 
     def prepare(self, vectors: Vectors) -> Vectors:
         return _centred(vectors, np.array(self.centre, np.float32))
@@ -135,7 +135,8 @@ def measure_likeness(
         seen = len(np.unique(first))
         variance = max(below, above * reliable) ** 2
         spread = _blend(variance, seen, USUAL_SPREAD**2, SPREAD_WORTH) ** 0.5
-    if weak and not reliable:
+    weak = weak and not reliable
+    if weak:
         # Strangers in one pose are much more alike, and few names cannot show by how much.
         spread = max(spread, USUAL_SPREAD)
 

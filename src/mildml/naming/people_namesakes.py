@@ -61,7 +61,7 @@ def split_namesakes(
         if not surely.any():
             continue
         if likeness.weak:
-            people[:] = 0
+            people[:] = 0  # one person in two poses would be split as readily as two people
         best, match = ratios.argmax(axis=1), ratios.max(axis=1)
         matched = (match > 0) & (weights[members] > 0)
         person[members] = np.where(matched, people[best], 0)
