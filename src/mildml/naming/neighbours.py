@@ -15,8 +15,7 @@ def unit_length(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
     """Scale the rows so that inner products are cosines. A zero row stays zero."""
     rows = np.asarray(vectors, dtype=np.float32)
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    scaled: NDArray[np.float32] = rows / np.where(lengths > 0, lengths, 1)[:, None]
-    return scaled
+    return np.asarray(rows / np.where(lengths > 0, lengths, 1)[:, None], np.float32)
 
 
 def nearest(

@@ -129,7 +129,7 @@ def _automatic_names(
 ) -> dict[int, str]:
     weights = portraits.weights.tolist()
     names: dict[int, str] = {}
-    taken = {mention.settled for mention in mentions if mention.dated}
+    taken = {mention.settled for mention in mentions if mention.dated and mention.settled}
     for group in sorted(members, key=lambda group: -sum(weights[i] for i in members[group])):
         indices = members[group]
         name = mentions[indices[0]].spelling

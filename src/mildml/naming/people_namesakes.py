@@ -22,7 +22,7 @@ CLEAR_LEAD = 3.0  # in log ratio, of one person over the other
 def best_of_each(groups: Indices, scores: Floats) -> Indices:
     """The index of the highest score in each group that occurs, by ascending group."""
     order = np.lexsort((-scores, groups))
-    return order[np.diff(groups[order], prepend=-1) != 0]
+    return np.asarray(order[np.diff(groups[order], prepend=-1) != 0])
 
 
 def split_namesakes(

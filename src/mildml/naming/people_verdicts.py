@@ -160,8 +160,8 @@ class Verdicts:
 
         named = np.flatnonzero(matches.mention >= 0)
         named = named[np.argsort(-matches.confidence[named], kind="stable")]
-        columns = named, matches.mention[named], matches.confidence[named], matches.sure[named]
-        for face, index, chance, sure in zip(*(c.tolist() for c in columns), strict=True):
+        given = named, matches.mention[named], matches.confidence[named], matches.sure[named]
+        for face, index, chance, sure in zip(*(c.tolist() for c in given), strict=True):
             person = persons.of_mention[index]
             if self.person[face] is None and self._allows(face, person):
                 if persons.doubtful[index] or self._is_shown(face, person):
