@@ -274,6 +274,8 @@ def test_a_plain_list_of_names_is_a_roster(saved):
     for header in ("name\n", ""):
         roster = read_roster(saved(header + "Hallam, Fred\nAnn Lee\n"))
         assert [entry.name for entry in roster] == ["Hallam, Fred", "Ann Lee"]
+        roster = read_roster(saved(header + "Grandpa\nWill\n"))
+        assert [entry.name for entry in roster] == ["Grandpa", "Will"]
 
 
 @pytest.mark.parametrize(
@@ -299,3 +301,9 @@ def test_a_faulty_roster_is_refused_by_line(saved, text, message):
 )
 def test_a_row_of_totals_is_not_a_person(saved, text):
     assert [entry.name for entry in read_roster(saved(text))] == ["Ann Sumner"]
+
+
+@pytest.mark.parametrize("written", ["fair '62'", "'fair '62'.jpg'", "\"fair '62'.jpg\""])
+def test_a_quote_may_belong_to_a_photos_name(written):
+    photos = ["box/fair '62'.jpg", "box/fair '62.jpg"]
+    assert list(match_rows([Row(written)], photos, Path("/photos")).by_photo) == photos[:1]

@@ -129,9 +129,13 @@ class _PhotoIndex:
         return _Keyed(self.paths, _stem_key)
 
     def find(self, written: str) -> _Found:
+        """Quotes around a name are dropped, unless they belong to it, as in "Fair '62'"."""
+        found, bare = self._find(written.strip()), written.strip("\"' ")
+        return found if bare == written or (found.photos and not found.above) else self._find(bare)
+
+    def _find(self, written: str) -> _Found:
         if (same_case := written.replace("\\", "/").removeprefix("./")) in self.paths:
             return _Found([same_case])
-        written = written.strip("\"' ")
         if "://" in written:
             written = unquote(written.partition("?")[0])
         parts = _parts(written)

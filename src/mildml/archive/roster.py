@@ -84,7 +84,6 @@ def _is_plain_list(table: Table) -> bool:
     return (
         not count_roles(table.headings, ROSTER)
         and all(len(cells) <= 2 and not re.search(r"\d", "".join(cells)) for cells in rows)
-        and (len(table.headings) == 2 or " " in table.headings[0])
         and any(not "".join(cells[1:]) for cells in rows)
     )
 
