@@ -63,5 +63,5 @@ def test_a_model_that_does_not_tag_people(model, tmp_path):
 
 def test_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(MildMLError, match=r"mildml\[ner\]"):
+    with pytest.raises(MildMLError, match=r'pip install "\.\[ner\]"'):
         find_names("Ann Lee", model="any")

@@ -141,3 +141,13 @@ def test_crops_leave_out_a_photo_that_was_replaced(job):
     (job.photos / face.path).write_bytes((job.photos / "024.jpg").read_bytes())
     assert list(job.json("export", "--crops", "crops")["skipped"]) == [face.path]
     assert not list(job.folder.glob(f"crops/*/{face.face_id}.png"))
+
+
+def test_export_says_what_to_do_when_the_folder_has_moved(job):
+    job.photos.rename("moved")
+    assert "if it moved, run `mildml name`" in job.error("export")
+
+
+def test_forgetting_says_what_embedding_has_left(job, exiftool):
+    job.run("export", "--embed")
+    assert "export --embed" in job.run("people", "forget", job.named().person, "--yes").out

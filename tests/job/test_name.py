@@ -171,3 +171,20 @@ def test_the_demo_says_what_it_made_and_scores_itself(tmp_path):
     assert float(re.search(r"known answer: ([\d.]+)%", printed)[1]) > 90
     with Image.open(tmp_path / "mildml-demo" / "named-faces.png") as picture:
         assert (0x3D, 0xDC, 0x84) in {colour for _, colour in picture.getcolors(1 << 20)}
+
+
+def test_a_roster_given_later_finds_its_names_in_captions_already_read(job):
+    photo = job.named().path
+    rows = [row for row in read_csv("captions.csv") if row["photo"] != photo]
+    write_csv("captions.csv", [*rows, {"photo": photo, "caption": "Grandpa at home"}])
+    assert "1 photo with faces, but no name" in job.run("name", "photos").out
+    Path("roster.txt").write_text("Grandpa\n")
+    assert job.name("--people", "roster.txt")["totals"]["captions_without_names"] == 0
+    assert job.name()["photos_read"] == 0
+
+
+def test_a_photo_with_names_but_no_face_is_listed(job):
+    for name, caption in (("wall", "Ida Rowe"), ("sky", "A grey day")):
+        Image.new("RGB", (300, 200), "grey").save(job.photos / f"{name}.jpg")
+        (job.photos / f"{name}.txt").write_text(caption)
+    assert job.name()["photos_lacking_faces"] == ["wall.jpg"]

@@ -4,11 +4,13 @@ from mildml.captions.cells import split_people, tidy_name
 from mildml.captions.finder import find_names, find_names_in
 from mildml.captions.joining import Mention
 from mildml.captions.keywords import keyword_people
+from mildml.captions.roster import Roster
 from mildml.captions.text import MAX_CAPTION_LENGTH, plain_text
 
 __all__ = [
     "MAX_CAPTION_LENGTH",
     "Mention",
+    "Roster",
     "find_names",
     "find_names_in",
     "keyword_people",

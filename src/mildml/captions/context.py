@@ -10,6 +10,7 @@ from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\ds?")
 _PRODUCT_CODE = re.compile(r"(?:[A-Z]+-)?[A-Z]+-?\d+\w*")
 _PRONOUNS = ("he", "his", "she", "her", "aged")
+_GREETING = re.compile(r"(?:greet|meet|welcom|congratulat|embrac|hugg?|kiss)(?:e?s|ed|ing)")
 _CLAUSE_OPENERS = ("as", "while", "when", "after", "before")
 
 
@@ -92,6 +93,11 @@ class Context:
             and (other.key in ("me", "i") or (other.capital and other.key in grammar.RELATIVES))
             for joint, other in ((self.before, self.earlier), (self.after, self.later))
         )
+
+    @property
+    def greeted(self) -> bool:
+        """As in "greets Ann Lee"."""
+        return bool(_GREETING.fullmatch(self.before.key))
 
     @property
     def depicted(self) -> bool:

@@ -16,7 +16,7 @@ _TRANSCRIBING = (":", "inscribed", "captioned", "marked", "labelled", "labeled",
 
 def spot_people(tokens: list[Token], language: str) -> list[Phrase]:
     """Every possible name, with its certainty. Those at 0 can only be later mentions."""
-    quoted = _quoted_titles(tokens)
+    quoted = quoted_titles(tokens)
     phrases = [phrase for phrase in find_phrases(tokens, language) if phrase.first not in quoted]
     contexts = [Context(tokens, phrase, language) for phrase in phrases]
     in_list = any(token.key == LIST_MARK for token in tokens)
@@ -34,7 +34,7 @@ def spot_people(tokens: list[Token], language: str) -> list[Phrase]:
         if other.phrase.certainty >= LIKELY or other.rules_out:
             continue
         if known.phrase.certainty or not known.rules_out:
-            shared = _judge_companion(known.phrase, other, link, in_list)
+            shared = _judge_companion(known, other, link, in_list)
             other.phrase.certainty = max(other.phrase.certainty, shared)
     return phrases
 
@@ -47,13 +47,14 @@ def _is_listed_given_name(context: Context) -> bool:
     return alone and token.word.given and not (place or token.word.calendar or token.word.title)
 
 
-def _judge_companion(known: Phrase, context: Context, link: str, in_list: bool) -> float:
+def _judge_companion(companion: Context, context: Context, link: str, in_list: bool) -> float:
     """People come with people: "Grace and Will", "Ann Lee, Xolile Dlamini and Huth"."""
+    known, beside_placed = companion.phrase, companion.marked
     core, close = context.phrase.core, in_list or link == "and"
     if len(core) > 1:
         if known.certainty < DOUBTFUL or not close or all(token.word.plain for token in core):
             return 0
-        return min(known.certainty, LIKELY if in_list else FAIR)
+        return min(known.certainty, LIKELY if in_list or beside_placed else FAIR)
     if link == "with" and context.preposition:
         return 0
     word = core[0].word
@@ -93,7 +94,7 @@ def _among_given_names(known: Phrase, context: Context, link: str, in_list: bool
     return LIKELY
 
 
-def _quoted_titles(tokens: list[Token]) -> set[int]:
+def quoted_titles(tokens: list[Token]) -> set[int]:
     """The tokens inside short quotations: films, ships, songs, roles."""
     quoted: set[int] = set()
     opening = None

@@ -10,6 +10,7 @@ from mildml.captions.evidence import spot_people
 from mildml.captions.joining import Mention, complete_names, group_mentions, spell
 from mildml.captions.markers import Marker, find_markers
 from mildml.captions.positions import place_people
+from mildml.captions.roster import Roster
 from mildml.captions.runs import Phrase
 from mildml.captions.text import overwrite, plain_text
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token, guess_language, tokenize
@@ -23,28 +24,30 @@ class _Caption:
     tokens: list[Token]
 
 
-def find_names(caption: str, *, model: str | Path | None = None) -> list[Mention]:
+def find_names(
+    caption: str, *, model: str | Path | None = None, roster: Roster | None = None
+) -> list[Mention]:
     """The people whom a caption names, in mention order.
 
     `model` is a token-classification model's name on the Hugging Face hub, or its folder, to spot
-    names in place of the built-in rules. A caption past `MAX_CAPTION_LENGTH` raises
-    `UnreadableFile`.
+    names in place of the built-in rules. A `roster`'s names are found besides. A caption past
+    `MAX_CAPTION_LENGTH` raises `UnreadableFile`.
     """
-    return find_names_in([caption], model=model)[0]
+    return find_names_in([caption], model=model, roster=roster)[0]
 
 
 def find_names_in(
-    captions: Iterable[str], *, model: str | Path | None = None
+    captions: Iterable[str], *, model: str | Path | None = None, roster: Roster | None = None
 ) -> list[list[Mention]]:
     """`find_names` for many captions, which a model reads faster in batches."""
     if model is None:
-        return [_people(c, spot_people(c.tokens, c.language)) for c in map(_read, captions)]
+        return [_people(c, spot_people(c.tokens, c.language), roster) for c in map(_read, captions)]
     from mildml.captions.model import phrases_from, tag_people
 
     read = [_read(caption) for caption in captions]
     tagged = tag_people([recased(caption.text, caption.tokens) for caption in read], str(model))
     return [
-        _people(caption, phrases_from(caption.tokens, spans, caption.language))
+        _people(caption, phrases_from(caption.tokens, spans, caption.language), roster)
         for caption, spans in zip(read, tagged, strict=True)
     ]
 
@@ -60,8 +63,10 @@ def _read(caption: str) -> _Caption:
     return _Caption(text, language, markers, tokens)
 
 
-def _people(caption: _Caption, phrases: list[Phrase]) -> list[Mention]:
+def _people(caption: _Caption, phrases: list[Phrase], roster: Roster | None) -> list[Mention]:
     tokens, language = caption.tokens, caption.language
+    if roster and roster.spellings:
+        phrases = roster.vouch(tokens, phrases, language)
     people = group_mentions(tokens, complete_names(tokens, phrases, language), language)
     mentions = sorted((phrase for person in people for phrase in person), key=lambda p: p.first)
     positions = place_people(tokens, mentions, caption.markers, language)

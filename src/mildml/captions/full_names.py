@@ -142,7 +142,7 @@ def _judge_proper_words(first: Word, last: Word, context: Context) -> float:
     if context.before.key in ("from", "to", ",", "of") and not (context.depicted or context.acts):
         return 0
     unlisted = first.unknown and last.unknown and context.after.word.function
-    return FAIR if prominent and (context.acts or unlisted) else DOUBTFUL
+    return FAIR if prominent and (context.acts or context.greeted or unlisted) else DOUBTFUL
 
 
 def _is_adjective(first: Word, last: Word, context: Context) -> bool:
@@ -155,4 +155,4 @@ def _is_city(word: Word) -> bool:
 
 
 def _is_prominent(context: Context) -> bool:
-    return context.opens or context.company or context.before.owner
+    return context.opens or context.company or context.before.owner or context.greeted

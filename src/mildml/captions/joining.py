@@ -88,9 +88,10 @@ def group_mentions(tokens: list[Token], phrases: list[Phrase], language: str) ->
 def spell(phrase: Phrase) -> str:
     parts = []
     for n, token in enumerate(phrase.words):
-        # "J.R." and "d'Arcy" stay closed up.
+        # "J.R.", "d'Arcy" and a letter with its vowel sign stay closed up.
         before = phrase.words[n - 1]
-        closed = token.start == before.end and (token.initial or before.key.endswith("'"))
+        joins = token.initial or not token.capital or before.key.endswith("'")
+        closed = joins and token.start == before.end
         spaced = n > 0 and not closed
         parts.append(" " * spaced + usual_case(token, inside=0 < n < len(phrase.words) - 1))
     return "".join(parts)

@@ -8,24 +8,28 @@ from mildml.captions.finder import find_names
 from mildml.captions.grades import DOUBTFUL, FAIR, LIKELY
 from mildml.captions.joining import Mention
 from mildml.captions.lexicon import look_up
+from mildml.captions.roster import Roster
 from mildml.captions.text import fold
 
 _LONGEST_NAME = 100
 
 
-def keyword_people(keywords: Sequence[str]) -> list[Mention]:
+def keyword_people(keywords: Sequence[str], roster: Roster | None = None) -> list[Mention]:
     """The keywords that are a person's name and nothing else, in the order given.
 
     There is no caption to point into, so `spans` is empty. A lone given name gets a low certainty.
     """
     people: dict[str, Mention] = {}
     for keyword in keywords:
-        if len(keyword) <= _LONGEST_NAME and (person := _person_in(keyword)):
+        if len(keyword) <= _LONGEST_NAME and (person := _person_in(keyword, roster)):
             people.setdefault(fold(person.name), person)
     return list(people.values())
 
 
-def _person_in(keyword: str) -> Mention | None:
+def _person_in(keyword: str, roster: Roster | None) -> Mention | None:
+    if roster and (listed := tidy_name(keyword)) in roster:
+        # A lone "Rose" may still be the flower.
+        return Mention(listed, (), certainty=LIKELY if " " in listed else FAIR)
     # "Austin, Texas" is not somebody called Texas Austin.
     if look_up(fold(keyword.rpartition(",")[2].strip()), "en").region:
         return None

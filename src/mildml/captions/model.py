@@ -76,7 +76,7 @@ def _load(model: str) -> Any:
         from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
     except ImportError as error:
         raise MildMLError(
-            f"A caption model needs {error.name}. Install it with: pip install 'mildml[ner]'"
+            f'A caption model needs {error.name}: pip install ".[ner]" in mildml\'s folder'
         ) from error
 
     def fetch(**options: Any) -> tuple[Any, Any]:

@@ -88,6 +88,11 @@ def print_summary(summary: "Summary") -> None:
             print_line(f"{count:>9,} {meaning}")
     if totals.photos_without_captions:
         print_line(f"{number_of(totals.photos_without_captions, 'photo')} without a caption")
+    if totals.captions_without_names:
+        print_line(
+            f"{number_of(totals.captions_without_names, 'photo')} with faces, but no name in the "
+            "caption; list names such as Grandpa in --people FILE"
+        )
     if totals.photos_missing:
         print_line(
             f"{number_of(totals.photos_missing, 'photo')} of earlier runs not found: "
@@ -95,6 +100,7 @@ def print_summary(summary: "Summary") -> None:
         )
     print_examples("Skipped", [f"{path}: {reason}" for path, reason in summary.skipped.items()])
     print_examples("Rows without photos", summary.rows_without_photos)
+    print_examples("Names but no face; sideways, perhaps", summary.photos_lacking_faces)
     print_examples("Other problems", summary.problems)
 
 

@@ -133,6 +133,7 @@ def split(store: Project, name: str, photos: tuple[str, ...], new_name: str | No
 def forget(store: Project, name: str, yes: bool) -> Outcome:
     """Erase a person's names, vectors and thumbnails from the project, for good."""
     from mildml.naming.people_known import without_number
+    from mildml.pipeline.exporting import BACKUPS
     from mildml.pipeline.forgetting import forget_person
 
     person = people.find_person(store, name)
@@ -142,6 +143,8 @@ def forget(store: Project, name: str, yes: bool) -> Outcome:
     faces = forget_person(store, person, progress=True)
     sentence = f"Erased {person}, with {number_of(faces, 'face')}."
     sentence += " The next export takes back our regions for them."
+    if (backups := store.folder / BACKUPS).is_dir():
+        sentence += f" Embedded ones need `export --embed`, and {backups} keeps its photos."
     if namesakes := people.match_people(store, without_number(person)):
         sentence += f" Still in the project, as other people: {', '.join(namesakes)}."
     return sentence, {"faces_erased": faces, "namesakes": namesakes}

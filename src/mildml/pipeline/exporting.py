@@ -51,6 +51,10 @@ def export_regions(
     after a backup in the project.
     """
     root, export = project.root, Export()
+    if not root.is_dir():
+        raise MildMLError(
+            f"{root} is not there. Plug its drive in or, if it moved, run `mildml name` on it."
+        )
     companions = {file.path: file.companions for file in scan_photos(root, [project.folder]).photos}
     if not companions:
         raise MildMLError(f"{root} holds no photos. If it is on a drive, plug that in.")

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 from mildml.archive.catalogue import Row
 from mildml.archive.metadata import Metadata
-from mildml.captions import find_names, keyword_people, plain_text, split_people, tidy_name
+from mildml.captions import Roster, find_names, keyword_people, plain_text, split_people, tidy_name
 from mildml.store.people import name_words
 from mildml.store.photos import Caption, StoredMention
 
 
-def merge_sources(metadata: Metadata, row: Row | None, ner: str | None) -> Caption:
+def merge_sources(metadata: Metadata, row: Row | None, ner: str | None, roster: Roster) -> Caption:
     """The caption's names come first, then the people column's, the file's and its keywords'."""
     text = plain_text(row.caption if row and row.caption else metadata.caption)
-    found = find_names(text, model=ner) if text else []
+    found = find_names(text, model=ner, roster=roster) if text else []
     mentions = [StoredMention(m.name, m.certainty, m.position, tuple(m.spans)) for m in found]
     column = split_people(row.people) if row else []
     tagged = [name for entry in metadata.people if (name := tidy_name(entry))]
-    keywords = keyword_people(metadata.keywords) if metadata.keywords else []
+    keywords = keyword_people(metadata.keywords, roster) if metadata.keywords else []
     listed = [StoredMention(name) for name in column + tagged]
     listed += [StoredMention(keyword.name, keyword.certainty) for keyword in keywords]
     return Caption(

@@ -4,6 +4,7 @@ import time
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from mildml.archive.catalogue import Row
 from mildml.archive.metadata import Metadata
 from mildml.archive.scan import PhotoFile
 from mildml.archive.written import without_ours
-from mildml.captions import MAX_CAPTION_LENGTH
+from mildml.captions import MAX_CAPTION_LENGTH, Roster
 from mildml.errors import UnreadableFile
 from mildml.pipeline.examine import Examined, Skipped, Task, examine_photos
 from mildml.pipeline.inventory import is_unchanged
@@ -22,6 +23,7 @@ from mildml.store import photos as stored
 from mildml.store.exports import load_written
 from mildml.store.faces import faces_of, photos_with_undescribed_faces
 from mildml.store.forgotten import ForgottenNames
+from mildml.store.people import load_roster
 from mildml.store.photos import Content, StoredPhoto
 from mildml.store.project import Project
 from mildml.vision.models import Features
@@ -87,8 +89,17 @@ class Reader:
     def _sources(self, file: PhotoFile) -> str:
         row = self.rows.get(file.path)
         said = row and (row.caption, row.people, row.period, row.id)
-        sources = file.companions, file.companions_stamp, said, self.ner
-        return blake2b(ascii(sources).encode(), digest_size=8).hexdigest()
+        sources = file.companions, file.companions_stamp, said, self.ner, self._roster_digest
+        return _digest(sources)
+
+    @cached_property
+    def _roster(self) -> Roster:
+        entries = load_roster(self.project)
+        return Roster(name for entry in entries for name in (entry.name, *entry.aliases))
+
+    @cached_property
+    def _roster_digest(self) -> str:
+        return _digest(self._roster.spellings)
 
     def _run(
         self, tasks: Sequence[Task], known: Mapping[str, StoredPhoto], *, hold: bool = False
@@ -138,13 +149,13 @@ class Reader:
         metadata = without_ours(photo.metadata, written)
         row = self.rows.get(photo.path)
         try:
-            return merge_sources(metadata, row, self.ner), metadata
+            return merge_sources(metadata, row, self.ner, self._roster), metadata
         except UnreadableFile as error:
             rest = replace(metadata, caption="", problems=(*metadata.problems, str(error)))
         if row:
             people = row.people if len(row.people) <= MAX_CAPTION_LENGTH else ""
             row = replace(row, caption="", people=people)
-        return merge_sources(replace(rest, keywords=()), row, None), rest
+        return merge_sources(replace(rest, keywords=()), row, None, self._roster), rest
 
     def _save_faces(self, photo: Examined, before: StoredPhoto | None) -> int:
         """Returns its id. A photo that moved and had its caption edited is known by its pixels."""
@@ -165,6 +176,10 @@ class Reader:
         id = stored.save_content(self.project, before.id if before else None, content)
         track_faces(self.project, id, before, photo, self.features.name)
         return id
+
+
+def _digest(value: object) -> str:
+    return blake2b(ascii(value).encode(), digest_size=8).hexdigest()
 
 
 def _batches(results: Iterable[Examined]) -> Iterator[list[Examined]]:

@@ -14,7 +14,7 @@ from mildml.pipeline.progress import announce
 from mildml.pipeline.reading import Reader
 from mildml.pipeline.tables import check_output, write_csv
 from mildml.pipeline.updating import update_names
-from mildml.store.photos import drop_missing, problems_by_photo
+from mildml.store.photos import drop_missing, photos_lacking_faces, problems_by_photo
 from mildml.store.project import DEFAULT_PROJECT, Project
 from mildml.store.totals import Totals, count_totals
 
@@ -30,6 +30,7 @@ class Summary:
     photos_read: int
     skipped: dict[str, str]  # by path, the reason why it could not be read
     rows_without_photos: list[str]
+    photos_lacking_faces: list[str]  # though their captions name somebody
     problems: list[str]  # with captions, sidecars and catalogue rows
 
 
@@ -106,5 +107,6 @@ def name_photos(
             len(reader.read),
             skipped=dict(sorted([*scan.unreadable, *reader.skipped.items()])),
             rows_without_photos=rows.unmatched,
+            photos_lacking_faces=photos_lacking_faces(store),
             problems=rows.problems + problems + unplaced,
         )

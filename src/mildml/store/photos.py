@@ -177,6 +177,16 @@ def stale_photos(project: Project) -> list[int]:
     return [id for (id,) in rows]
 
 
+def photos_lacking_faces(project: Project) -> list[str]:
+    """Photos whose captions name somebody, and in which no face was ever found."""
+    rows = project.db.execute(
+        "SELECT path FROM photo WHERE NOT missing"
+        " AND EXISTS (SELECT 1 FROM mention WHERE photo_id = photo.id AND weight > 0.5)"
+        " AND NOT EXISTS (SELECT 1 FROM face WHERE photo_id = photo.id) ORDER BY path"
+    )
+    return [path for (path,) in rows]
+
+
 def problems_by_photo(project: Project) -> dict[str, list[str]]:
     problems = defaultdict(list)
     for path, problem in project.db.execute(

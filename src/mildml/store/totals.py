@@ -9,6 +9,7 @@ from mildml.store.project import Project
 class Totals:
     photos: int
     photos_without_captions: int
+    captions_without_names: int  # of photos that have a face
     photos_missing: int
     people: int
     faces: int
@@ -28,7 +29,10 @@ def count_totals(project: Project) -> Totals:
     with project.transaction(write=False):
         photos = project.db.execute(
             "SELECT total(NOT missing), total(NOT missing AND caption = ''"
-            " AND id NOT IN (SELECT photo_id FROM mention)), total(missing) FROM photo"
+            " AND id NOT IN (SELECT photo_id FROM mention)), total(NOT missing AND caption != ''"
+            " AND id NOT IN (SELECT photo_id FROM mention)"
+            " AND EXISTS (SELECT 1 FROM face WHERE photo_id = photo.id AND active)),"
+            " total(missing) FROM photo"
         ).fetchone()
         faces = project.db.execute(
             "SELECT count(DISTINCT person), count(*), total(status = 'named'),"
