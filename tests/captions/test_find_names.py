@@ -105,3 +105,19 @@ def test_keywords():
     keywords += ["Nora", "Black and White", "Summer Holiday", "EDITH CROWLEY", "x" * 100_000]
     people = {person.name: person.certainty for person in keyword_people(keywords)}
     assert people == {"Edith Crowley": 0.9, "Tom Roe": 0.9, "Nora": 0.45}
+
+
+@pytest.mark.parametrize(
+    ("caption", "doubtful"),
+    [
+        ("Massey Ferguson", True),
+        ("Massey Ferguson at the show", True),
+        ("Austin Healey 3000", True),
+        ("Massey Ferguson speaks at the show", False),
+        ("Austin Healey 1962", False),
+        ("Ann Lee 104", False),
+    ],
+)
+def test_two_surnames_or_a_model_number_suggest_a_make(caption, doubtful):
+    (mention,) = find_names(caption)
+    assert (mention.certainty < 0.5) == doubtful

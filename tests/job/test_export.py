@@ -151,3 +151,8 @@ def test_export_says_what_to_do_when_the_folder_has_moved(job):
 def test_forgetting_says_what_embedding_has_left(job, exiftool):
     job.run("export", "--embed")
     assert "export --embed" in job.run("people", "forget", job.named().person, "--yes").out
+
+
+def test_export_counts_the_suggestions_that_it_leaves_out(job):
+    waiting = len(job.faces(status="suggested"))
+    assert f"until reviewed: {waiting} suggested" in job.run("export").out

@@ -138,6 +138,12 @@ class Context:
         )
 
     @property
+    def numbered(self) -> bool:
+        """As in "Austin Healey 3000": the number is neither an age nor a year."""
+        key = self.after.key
+        return key.isdigit() and len(key) in (3, 4) and not _YEAR.fullmatch(key)
+
+    @property
     def dated(self) -> bool:
         return any(_YEAR.fullmatch(token.key) for token in self.ahead)
 

@@ -65,6 +65,8 @@ def _cues_against(phrase: Phrase, personal: bool, context: Context) -> float | N
         # "Shouts at Ann Lee" and "at Ann Lee's wedding", but not "at Victoria Park".
         aimed = context.before.key in ("at", "on") and context.earlier.word.inflected
         return DOUBTFUL if context.owner or (aimed and first.usual_given and last.surname) else 0
+    if context.numbered and not first.usual_given:
+        return DOUBTFUL
     if context.modifies and not (context.before.key == "and" and personal):
         return DOUBTFUL if personal and not context.after.word.thing else 0
     if last.thing:
@@ -131,6 +133,10 @@ def _judge_proper_words(first: Word, last: Word, context: Context) -> float:
         return 0
     if last.region or first.region:
         return DOUBTFUL if prominent and last.name else 0
+    # "Massey Ferguson": firms are named for their partners.
+    partners = first.usual_surname and last.usual_surname and not first.given
+    if partners and not (context.acts or context.company or context.personal_pronoun):
+        return DOUBTFUL
     if first.name or last.name:
         return (
             LIKELY

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from mildml.cli import options
-from mildml.cli.output import number_of, print_examples, print_json, print_line
+from mildml.cli.output import next_command, number_of, print_examples, print_json, print_line
 from mildml.errors import MildMLError
 from mildml.store.photos import stale_photos
 from mildml.store.project import Project
+from mildml.store.totals import count_totals
 
 if TYPE_CHECKING:
     from mildml.pipeline.exporting import Export
@@ -63,12 +64,18 @@ def command(
                     update_names(store, progress=True)
             for kind, path in outputs.items():
                 export.skipped |= _write(store, kind, path)
+        waiting = count_totals(store).suggested
     if as_json:
         print_json(asdict(export) | {"outputs": outputs, "dry_run": dry_run})
     else:
         verb = "Would write" if dry_run else "Wrote"
         if regions:
             _print_changes(export, verb, "photo" if embed else "sidecar", dry_run)
+            if waiting:
+                print_line(
+                    f"Left out until reviewed: {number_of(waiting, 'suggested name')}. "
+                    f"Run {next_command('review', project)}"
+                )
         for path in outputs.values():
             print_line(f"{verb} {path}")
         print_examples("Skipped", [f"{path}: {why}" for path, why in export.skipped.items()])
