@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from mildml import find_names
 from mildml.bags.parse import parse_bags
 
 
@@ -63,6 +64,17 @@ def test_a_stored_zero_is_no_name():
     assert names(sparse.csr_array(([0, 1], [0, 1], [0, 2]))) == [[1]]
 
 
+def test_an_array_of_labels_may_be_padded_with_nan():
+    assert names(np.array([[4, 7, np.nan], [7, np.nan, np.nan]])) == [[4, 7], [7]]
+
+
+def test_mentions_stand_for_their_names():
+    captions = ["Ann Archer greets Bob Baker.", "A portrait of Bob Baker."]
+    bags = parse_bags([find_names(caption) for caption in captions])
+    assert bags.labels == ["Ann Archer", "Bob Baker"]
+    assert bags.names.tolist() == [0, 1, 1]
+
+
 def test_a_list_of_lists_is_always_labels():
     assert names([[1, 0], [0, 0]]) == [[1, 0], [0]]
 
@@ -96,6 +108,10 @@ def test_take_renumbers_rows_and_keeps_labels():
         (None, None, "one entry per row"),
         ("ab", None, "one entry per row"),
         ([[["a"]]], None, "hashable"),
+        (np.array([[0.7, 0.3], [0.1, 0.9]]), None, "pass y > 0"),
+        (np.array([[1, -1, -1], [-1, 1, 1]]), None, "pass y > 0"),
+        (np.array([[2, 0, 0, 1], [0, 1, 0, 0]]), None, "pass y > 0"),
+        (pd.DataFrame({"a": [1, None], "b": [0, 1], "c": [0, 0], "d": [1, 0]}), None, "pass y > 0"),
         (["a", "b"], [1], "groups has 1 entries but y has 2"),
         (["a", "b"], [1.0, np.nan], "nan at row 1"),
     ],

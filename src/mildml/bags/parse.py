@@ -59,7 +59,8 @@ def parse_bags(y: Any, groups: Any = None) -> Bags:
 
     An entry of ``y`` is a label, a list of labels, or a row of an indicator matrix (sparse, or a
     two-dimensional boolean or 0/1 array, whose labels are its columns). None, NaN and the empty
-    string are no name. Without ``groups``, each row is its own bag.
+    string are no name, and a result of ``find_names`` stands for its name.
+    Without ``groups``, each row is its own bag.
     """
     if isinstance(y, Bags):
         return y
@@ -106,6 +107,8 @@ def _read_labels(y: Any) -> tuple[Indices, Indices, list[Hashable]]:
         if array.ndim == 2 and _is_indicator(array):
             columns = list(getattr(y, "columns", range(array.shape[1])))
             return np.count_nonzero(array, axis=1), np.nonzero(array)[1], columns
+        if array.ndim == 2 and array.dtype.kind in "iuf":
+            _require_label_lists(array)
         y = array.tolist()
     entries = _one_per_row(y, "y")
 
@@ -116,6 +119,9 @@ def _read_labels(y: Any) -> tuple[Indices, Indices, list[Hashable]]:
     else:
         counts = np.ones(len(entries), np.intp)
     numbers, labels = _number(entries, "y")
+    if any(map(_is_mention, labels)):
+        names = [entry.name if _is_mention(entry) else entry for entry in entries]
+        numbers, labels = _number(names, "y")
 
     is_name = np.array([not _is_missing(label) and label != "" for label in labels], bool)
     kept = is_name[numbers]
@@ -174,6 +180,22 @@ def _is_indicator(array: NDArray[Any]) -> bool:
     if array.dtype == object:  # as from a data frame of mixed or nullable columns
         return all(isinstance(value, int | float) and value in (0, 1) for value in array.flat)
     return array.dtype.kind in "biuf" and bool(((array == 0) | (array == 1)).all())
+
+
+def _require_label_lists(array: NDArray[Any]) -> None:
+    """Read as labels, a matrix of scores, counts or signs would give nonsense without a word."""
+    values = np.unique(array)
+    fractional = (values != np.trunc(values))[~np.isnan(values)].any()
+    if fractional or len(values) < array.shape[1]:
+        raise ValueError(
+            f"y has {array.shape[1]} columns with values such as {values[:4].tolist()}. An "
+            "indicator matrix holds only 0 and 1: pass y > 0, or y.tolist() if these are labels."
+        )
+
+
+def _is_mention(label: Any) -> bool:
+    """A result of `find_names`, which is unequal to its person's mentions in other captions."""
+    return hasattr(label, "spans") and hasattr(label, "name")
 
 
 def _is_missing(value: Any) -> bool:
