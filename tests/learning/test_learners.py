@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.io import loadmat
 from scipy.spatial.distance import pdist
+from sklearn.datasets import load_digits, load_wine, make_blobs
 from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import PAIRWISE_KERNEL_FUNCTIONS, rbf_kernel
 
@@ -86,6 +87,28 @@ def test_default_fit_does_not_spoil_a_good_space(learner, n_people, each, width)
     before = roc_area(X_test, test.person)
     assert 0.8 < before < 0.995
     assert roc_area(fit(learner(), train, X).transform(X_test), test.person) > before - 0.01
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("n_classes", [3, 5])
+@pytest.mark.parametrize(
+    "X, y",
+    [load_digits(return_X_y=True), make_blobs(400, 16, centers=20, cluster_std=6, random_state=0)],
+    ids=["digits", "blobs"],
+)
+def test_too_few_classes_to_validate_do_not_spoil_the_others(learner, n_classes, X, y):
+    X, y, seen = X[:400], y[:400], y[:400] < n_classes
+    Z = learner().fit(X[seen], y[seen]).transform(X[~seen])
+    assert roc_area(Z, y[~seen]) > roc_area(X[~seen], y[~seen]) - 0.005
+
+
+def test_too_few_classes_to_validate_still_mend_a_poor_space():
+    metric = fit(LDML(), draw_faces(0, 4, 20))
+    assert metric.shrinkage_ == 0.25
+    assert unseen_area(metric) > roc_area(UNSEEN.X, UNSEEN.person) + 0.1
+    X, y = load_wine(return_X_y=True)
+    Z = LDML().fit(X[::2], y[::2]).transform(X[1::2])
+    assert roc_area(Z, y[1::2]) > roc_area(X[1::2], y[1::2]) + 0.1
 
 
 def test_plain_likelihood_does_spoil_it():

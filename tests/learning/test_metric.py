@@ -91,6 +91,9 @@ def test_threshold_is_the_largest_that_meets_the_goal(metric):
         (SAME, {"precision": 99}, "between 0 and 1"),
         (~SAME, {"precision": 1}, "No threshold reaches"),
         (SAME | True, {"precision": 0.5}, "needs both"),
+        (SAME[1:], {"precision": 0.5}, "for each of the"),
+        (SAME + 1, {"precision": 0.5}, "true or false"),
+        (np.where(SAME, "yes", "no"), {"precision": 0.5}, "true or false"),
     ],
 )
 def test_impossible_thresholds_are_refused(metric, same, goals, message):

@@ -3,8 +3,10 @@
 import numpy as np
 
 from mildml.bags.graph import name_by_graph
-from mildml.learning._arrays import Floats, Indices, by_blocks
+from mildml.bags.parse import Indices
+from mildml.learning._arrays import by_blocks
 from mildml.learning._guarded import GuardedTrainer
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning._likelihood import LikelihoodTrainer
 from mildml.learning._pairs import draw_pairs
 from mildml.learning._problem import Fit, bags_of_one

@@ -1,4 +1,4 @@
-"""Array types, and work done block by block so that no large temporary exists."""
+"""Work done block by block, so that no large temporary exists."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Indices = NDArray[np.intp]
+from mildml.learning._kernels.multiply import Floats
 
 BLOCK_ROWS = 2048
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
-from mildml.bags.parse import Bags
-from mildml.learning._arrays import Floats, Indices
+from mildml.bags.parse import Bags, Indices
+from mildml.learning._kernels.multiply import Floats
 
 CONFIDENT = 0.7
 # The metric was fitted to these very bags, so its evidence is overstated.

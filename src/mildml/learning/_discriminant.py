@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
 
-from mildml.learning._arrays import BLOCK_ROWS, Floats
+from mildml.learning._arrays import BLOCK_ROWS
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning._pairs import PairSet
 
 

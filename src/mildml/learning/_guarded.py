@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mildml.bags.parse import Bags
-from mildml.learning._arrays import Floats, Indices
+from mildml.bags.parse import Bags, Indices
 from mildml.learning._candidates import choose_candidates, is_closed_set
 from mildml.learning._confident import confident_labels
 from mildml.learning._discriminant import Scatter, measure_scatter
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning._pairs import PairSet, draw_pairs
 from mildml.learning._problem import DEFAULT_RANK, Fit, Settings, bags_of_one
 from mildml.learning._solvers import SOLVERS, Observer, Solution
@@ -21,6 +21,8 @@ FLOORS = (0.003, 0.1, 3.0)
 SHRINKAGES = (0.0, 0.1, 0.25, 0.5, 0.75, 0.9)
 # The least share of the start where validation cannot see the effect of dropping it.
 LEAST_BLIND_SHRINKAGE = 0.25
+# Among a few people, a metric that harms everyone else still gains about the first ROC area.
+BLIND_GAINS = (0.10, 0.18)
 # Standard errors of gain that count as proof, for the best of so many recipes.
 SURE = 3.0
 MOST_STEPS = 8
@@ -100,6 +102,8 @@ class GuardedTrainer:
         recipe = self._choose_start(lesson, lessons)
         if lessons:
             recipe = self._choose_shrinkage(*self._choose_steps(recipe, lessons))
+        else:
+            recipe = self._shrink_blindly(recipe, lesson)
         L, _, losses = self._descend(lesson, recipe, lambda _: None)
         L = self._shrink(L, recipe)
         if recipe.keeps_columns:
@@ -141,8 +145,7 @@ class GuardedTrainer:
         repeats = len(whole.bags.names) - len(np.unique(whole.bags.names))
         scarcity = self.X.shape[1] / repeats
         if not lessons:
-            shrinkage = max(scarcity / (1 + scarcity), LEAST_BLIND_SHRINKAGE)
-            return Recipe(2 * scarcity, 1.0, 0, shrinkage, self.may_keep_columns)
+            return Recipe(2 * scarcity, 1.0, 0, scarcity / (1 + scarcity), self.may_keep_columns)
         errors = {}
         # With few repeats a direction can look free of noise by chance, and must not be trusted.
         for ridge in sorted({max(ridge, min(scarcity, 1) ** 4) for ridge in RIDGES}):
@@ -186,6 +189,20 @@ class GuardedTrainer:
                 best, shrinkage=max(best.shrinkage, LEAST_BLIND_SHRINKAGE), keeps_columns=True
             )
         return best
+
+    def _shrink_blindly(self, recipe: Recipe, lesson: Lesson) -> Recipe:
+        """With nobody to hold out, only a large gain on the training pairs earns any trust."""
+        L, pairs = self._start(lesson, recipe), lesson.pairs
+
+        def error(shrinkage: float) -> float:
+            distances = pairs.distances(
+                self.X, self._shrink(L, replace(recipe, shrinkage=shrinkage))
+            )
+            return float(pairs.positive_weights @ pairs.false_accept_rates(distances))
+
+        gain = error(1.0) - error(LEAST_BLIND_SHRINKAGE)
+        least = float(np.interp(gain, BLIND_GAINS, (SHRINKAGES[-1], LEAST_BLIND_SHRINKAGE)))
+        return replace(recipe, shrinkage=max(recipe.shrinkage, least))
 
     def _beats_every_column(self, rates: Floats) -> bool:
         if not self.may_reduce:

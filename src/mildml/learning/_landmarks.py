@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from scipy.linalg import eigh
 from sklearn.metrics.pairwise import additive_chi2_kernel, manhattan_distances, pairwise_kernels
 
-from mildml.learning._arrays import Floats, Indices, by_blocks
+from mildml.bags.parse import Indices
+from mildml.learning._arrays import by_blocks
+from mildml.learning._kernels.multiply import Floats
 
 Kernel = str | Callable[..., Any]
 

@@ -12,10 +12,10 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
-from mildml.bags.parse import Bags
+from mildml.bags.parse import Bags, Indices
 from mildml.learning._alternation import alternate
-from mildml.learning._arrays import Floats, Indices
 from mildml.learning._guarded import GuardedTrainer
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning._landmarks import Kernel, choose_landmarks
 from mildml.learning._likelihood import LikelihoodTrainer
 from mildml.learning._metric import PRECISIONS, MetricLearner

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mildml.bags.parse import Bags
-from mildml.learning._arrays import Floats, Indices
+from mildml.bags.parse import Bags, Indices
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning._pairs import draw_pairs
 from mildml.learning._problem import DEFAULT_RANK, Fit, Settings, bags_of_one
 from mildml.learning._solvers import SOLVERS

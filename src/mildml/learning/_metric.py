@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from mildml.learning._arrays import Floats
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning._landmarks import Kernel, Landmarks
 from mildml.learning._pairs import draw_pairs
 from mildml.learning._storage import File, write_model
@@ -86,7 +86,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     ) -> float:
         """The largest t for which accepting ``pair_distance <= t`` meets one of the two goals.
 
-        `same` is positive for the pairs that show one person. Use people not seen in training.
+        `same` is true, or 1, for the pairs of one person. Use people not seen in training.
         """
         return distance_threshold(self.pair_distance(pairs), same, precision, false_accept_rate)
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from mildml.bags.parse import Bags
-from mildml.learning._arrays import Floats, Indices, by_blocks
+from mildml.bags.parse import Bags, Indices
+from mildml.learning._arrays import by_blocks
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning.sampling import closest_faces, sample_negative_pairs, sample_positive_pairs
 
 PAIRS_PER_BAG = 4

@@ -1,12 +1,13 @@
 """What a learner is given, and what it hands back."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from mildml.bags.parse import Bags, run_starts
-from mildml.learning._arrays import Floats, Indices, by_blocks
+from mildml.bags.parse import Bags, Indices
+from mildml.learning._arrays import by_blocks
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning._solvers import Objective
 from mildml.learning.objective import PairObjective
 from mildml.learning.objective_inputs import require_negative_pair, require_shared_name
@@ -47,7 +48,7 @@ class Fit:
     components: Floats  # (rank, n_features), for X as it was given
     bias: float
     shrinkage: float
-    losses: list[float] = field(default_factory=list)
+    losses: list[float]
 
 
 def require_both_kinds(bags: Bags) -> None:
@@ -75,5 +76,5 @@ def order_by_content(X: Floats, bags: Bags, rows: Indices) -> tuple[Bags, Indice
 def bags_of_one(bags: Bags, labels: Indices) -> tuple[Bags, Indices]:
     """Each row that has a label number as a bag of its own, and those rows."""
     rows = np.flatnonzero(labels >= 0)
-    each, starts = np.arange(len(rows)), run_starts(np.ones(len(rows), np.intp))
+    each, starts = np.arange(len(rows)), np.arange(len(rows) + 1)
     return Bags(each, each, starts, labels[rows], starts, bags.labels), rows

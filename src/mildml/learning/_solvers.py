@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import OptimizeResult, minimize
 
-from mildml.learning._arrays import Floats
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning._space import square_root
 
 Objective = Callable[[Floats, float], tuple[float, Floats, float]]

@@ -6,7 +6,9 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.utils.extmath import randomized_svd
 
-from mildml.learning._arrays import Floats, Indices, by_blocks
+from mildml.bags.parse import Indices
+from mildml.learning._arrays import by_blocks
+from mildml.learning._kernels.multiply import Floats
 
 # Past this many columns, only the leading principal axes are found.
 WIDE = 512

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, stdtrit
 
-from mildml.bags.parse import Bags
-from mildml.learning._arrays import Floats, Indices
+from mildml.bags.parse import Bags, Indices
+from mildml.learning._kernels.multiply import Floats
 from mildml.learning._pairs import PairSet, draw_pairs
 
 # Into how many parts the names are dealt, again and again while too few could be held out.

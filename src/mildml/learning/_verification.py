@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from mildml.learning._arrays import Floats
+from mildml.learning._kernels.multiply import Floats
 
 
 def distance_threshold(
@@ -17,7 +17,13 @@ def distance_threshold(
             "Give one of precision and false_accept_rate, between 0 and 1; "
             f"got precision={precision!r}, false_accept_rate={false_accept_rate!r}."
         )
-    same = np.asarray(same) > 0
+    same = np.asarray(same)
+    if same.shape != distances.shape or not np.isin(same, (-1, 0, 1)).all():
+        raise ValueError(
+            f"same must be true or false (1, and 0 or -1) for each of the {len(distances)} pairs, "
+            f"got shape {same.shape} starting {same.ravel()[:3].tolist()}."
+        )
+    same = same > 0
     if same.all() or not same.any():
         raise ValueError("A threshold needs both pairs of one person and pairs of two people.")
     if precision is not None:
