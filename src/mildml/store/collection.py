@@ -65,6 +65,7 @@ def load_snapshot(
         names=names,
         ordered=[read_order(photo[4]) for photo in photos],
         known=known,
+        weak_features=project.setting("features") == "sift",
         answers={row: face[8] for row, face in enumerate(faces) if face[7]},
         rejections={row: set(json.loads(f[9])) for row, f in enumerate(faces) if f[9] != "[]"},
         imported={row: face[10] for row, face in enumerate(faces) if face[10]},
