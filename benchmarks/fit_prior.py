@@ -7,6 +7,7 @@ The projects are those that `benchmarks.naming` takes.
 
 import argparse
 from collections.abc import Collection
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +19,12 @@ from mildml.naming.calibration import Calibration
 from mildml.naming.inference import Belief, Inference
 from mildml.naming.marginals import pair_probabilities
 from mildml.naming.pairs import Floats
-from mildml.naming.prior import PRIOR_FILE, Matrix, Network, Prior, Trees
+from mildml.naming.prior import PRIOR_FILE, STRONG_CLOSENESS, Judge, Matrix, Network, Prior, Trees
 
 N_ROUNDS = 2
 N_MEMBERS = 3
-LAYOUT_WIDTH, ROUND_WIDTH = 16, 40
+LAYOUT_WIDTH, ROUND_WIDTH = 16, 24
+OVERLAP = 1.5  # collections this near the boundary teach both judges
 
 Task = tuple[Lesson, Matrix, Floats]  # with each pair's features and base score
 
@@ -40,6 +42,20 @@ def fit_prior(
     layout, _ = _fit_ensemble(tasks, held_out, LAYOUT_WIDTH)
 
     inferences = [Inference(lesson.sample.vectors, lesson.photos, layout) for lesson in lessons]
+    closeness = np.array([inference.habits.resemblance.same_mean for inference in inferences])
+    weak, strong = (
+        _fit_judge(list(compress(lessons, chosen)), list(compress(inferences, chosen)), held_out)
+        for chosen in (
+            closeness < STRONG_CLOSENESS + OVERLAP,
+            closeness > STRONG_CLOSENESS - OVERLAP,
+        )
+    )
+    return Prior(layout, weak, strong)
+
+
+def _fit_judge(
+    lessons: list[Lesson], inferences: list[Inference], held_out: Collection[int]
+) -> Judge:
     beliefs = [inference.prior for inference in inferences]
     rounds = []
     for _ in range(N_ROUNDS):
@@ -57,7 +73,7 @@ def fit_prior(
             for inference, revised, own in zip(inferences, scores, heard, strict=True)
         ]
     calibrations = list(map(Calibration, inferences, beliefs))
-    return Prior(layout, rounds, _fit_calibration(lessons, calibrations, scores, held_out))
+    return Judge(rounds, _fit_calibration(lessons, calibrations, scores, held_out))
 
 
 def _fit_ensemble(

@@ -39,7 +39,10 @@ def curriculum(sface: News, sift: News) -> tuple[list[Lesson], list[Lesson]]:
             part = whole.only(random.choice(n_photos, n_photos // 8, replace=False))
             layouts.append(replace(part, clues={key: part.clues[key] for key in ["boxes", *kept]}))
 
-        samples += [whole] * repeats + [whole.alphabetical()]
+        samples += [whole, whole.alphabetical()]
+        # Parts show the same photos with other evidence, where repeats would be learned by heart.
+        for share in 0.7, 0.4:
+            samples.append(whole.only(np.flatnonzero(random.random(n_photos) < share)))
         for number, size in enumerate([15] * 15 + [50] * 25 + [200] * 4):
             photos = random.integers(n_photos - size) + np.arange(size)
             part = replace(whole.only(photos), vectors=news.part(photos)[0].vectors)

@@ -12,8 +12,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.datasets import make_blobs
+from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from benchmarks.naming_samples import simulate_album, simulate_candidates
@@ -147,6 +149,14 @@ def test_a_crowd_is_left_unnamed_but_for_those_known(size):
     namer = FaceNamer().fit(X, y, [-1] * size + list(range(40)))
     assert namer.labels_[:10].tolist() == list(range(10))
     assert not namer.sure_[10:size].any()
+
+
+def test_groups_are_routed_to_it_in_a_pipeline():
+    album = simulate_album(205, 20)
+    with config_context(enable_metadata_routing=True):
+        pipeline = make_pipeline(FaceNamer()).fit(album.vectors, album.y, groups=album.photo)
+    alone = FaceNamer().fit(album.vectors, album.y, album.photo)
+    assert (pipeline[-1].labels_ == alone.labels_).all()
 
 
 def test_predict_names_new_faces_and_leaves_strangers():

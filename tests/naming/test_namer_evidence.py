@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mildml import Position
+from mildml.naming.prior import STRONG_CLOSENESS
 from tests.naming.photos import Photos, chance, look_of
 
 ANN, BOB = "Ann Archer", "Bob Baker"
@@ -157,3 +158,34 @@ def test_an_imported_name_can_be_overruled():
     photos.add(["bob"], [BOB], times=10)
     (rows,) = photos.add(["ann", "bob"], [ANN, BOB])
     assert photos.name(imported={rows[0]: BOB}).labels_[rows].tolist() == [ANN, BOB]
+
+
+def test_a_face_that_recurs_without_the_name_is_less_likely_to_have_it():
+    def chance_of_the_regular(others):
+        photos = Photos()
+        for number in range(5):
+            guest = f"Guest{number} Jones{number}"
+            photos.add([guest], [guest], times=2)
+            photos.add([guest, others(number)], [guest])
+        (rows,) = photos.add(["guard", "ann"], [ANN])
+        return chance(photos.name(), rows[0], ANN)
+
+    assert chance_of_the_regular(lambda _: "guard") < chance_of_the_regular(str) - 0.1
+
+
+def test_a_toss_up_falls_the_same_way_in_every_photo():
+    photos = Photos()
+    rows = photos.add(["ann", "bob"], [ANN, BOB], times=7)
+    turned = photos.add(["bob", "ann"], [ANN, BOB], times=6)[:, ::-1]
+    namer = photos.name()
+    guesses = {tuple(names) for names in namer.labels_[np.vstack([rows, turned])]}
+    assert guesses in ({(ANN, BOB)}, {(BOB, ANN)})
+    assert namer.confidence_[rows].max() < 0.8
+
+
+def test_weak_vectors_need_several_matches_for_the_highest_confidence():
+    photos = Photos(regulars=0)
+    rows = [photos.add([who], [f"{who} Jones"], times=3, noise=1.5) for who in "abcdefghijkl"]
+    namer = photos.name()
+    assert namer.habits_["resemblance"]["same_mean"] < STRONG_CLOSENESS
+    assert 0.9 < namer.confidence_[np.ravel(rows)].max() <= 0.98

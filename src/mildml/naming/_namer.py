@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping
 from numbers import Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,6 +49,9 @@ class FaceNamer(BaseEstimator):
     bias_ : float
         The bias that "graph" used.
     """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__score: ClassVar = {"groups": True}
 
     def __init__(self, method: str = "auto", *, bias: float | None = None) -> None:
         self.method = method

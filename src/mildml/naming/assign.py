@@ -11,7 +11,7 @@ from mildml.bags.parse import Bags, Indices
 from mildml.naming.calibration import Calibration
 from mildml.naming.cast import WEAK_CLOSENESS, has_small_cast, sharpen, temper
 from mildml.naming.clues import Clues
-from mildml.naming.doubts import ceilings
+from mildml.naming.doubts import RECURRING, ceilings
 from mildml.naming.habits import Habits
 from mildml.naming.inference import Inference
 from mildml.naming.marginals import choose_pairs
@@ -27,9 +27,9 @@ WORTH_GUESSING = 0.45
 LEAST_GUESS = 0.25
 LEAST_SURE = 0.92
 SURE_PRECISION = 0.985
-# A face that matches in about three more of its name's photos is right more often than its
-# probability says, which a small collection needs in order to have sure names at all.
-RECURRING, RECURRING_SURE = 2.5, 0.975
+# A face that strong vectors match in about three more of its name's photos is right more often
+# than its probability says, which a small collection needs to have sure names at all.
+RECURRING_SURE = 0.975
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class FaceNames:
 @dataclass(frozen=True)
 class _Found:
     probabilities: Floats
-    recurs: Flags  # per pair: the face is in several more of the name's photos
+    recurs: Flags  # per pair: the face is clearly in several more of the name's photos
     habits: Habits
 
 
@@ -83,14 +83,16 @@ def name_faces(
 def _infer(X: Matrix, photos: Photos, habits: Habits | None) -> _Found:
     prior = load_prior()
     inference = Inference(X, photos, prior.layout, habits)
+    judge = prior.judge(inference.habits.resemblance.same_mean)
     belief = inference.prior
-    for network in prior.rounds:
+    for network in judge.rounds:
         belief = inference.revise(belief, network)
         inference.reconsider_doubtful_words(belief)
     calibration = Calibration(inference, belief)
     ceiling = ceilings(inference, belief, calibration.others[1])
-    probabilities = np.minimum(calibration.apply(prior.calibration), ceiling)
-    return _Found(probabilities, belief.recurrences > RECURRING, inference.habits)
+    probabilities = np.minimum(calibration.apply(judge.calibration), ceiling)
+    recurs = (belief.recurrences > RECURRING) & (judge is prior.strong)
+    return _Found(probabilities, recurs, inference.habits)
 
 
 def _infer_for_cast(X: Matrix, photos: Photos, plain: _Found) -> _Found:

@@ -9,7 +9,6 @@ import numpy as np
 from mildml.bags.parse import Indices
 from mildml.naming.features import best_rival, group_sums
 from mildml.naming.inference import Belief, Inference, in_batches
-from mildml.naming.others import known_as_others
 from mildml.naming.pairs import Flags, Floats
 from mildml.naming.prior import Matrix, Trees
 
@@ -20,9 +19,7 @@ class Calibration:
     def __init__(self, inference: Inference, belief: Belief) -> None:
         self.inference, self.probabilities = inference, belief.probabilities
         self.testimony = inference.testimony(belief)
-        self.others = known_as_others(
-            inference.comparison, inference.photos.spelled, belief.probabilities
-        )
+        self.others = inference.others.known_otherwise(belief.probabilities)
 
     def describe(self, bags: range) -> tuple[Flags, Matrix, Floats]:
         """Which pairs of `bags` to correct; their features, and their starting log odds."""
@@ -41,7 +38,7 @@ class Calibration:
         ]
         # What was stated, here or of a matching face, keeps its weight: the news has none.
         is_stated = stated.answered[span] | stated.backed[span] | (own.backed_match > 0.8)
-        chosen = (chances > PLAUSIBLE) & ~is_stated
+        chosen = (chances > PLAUSIBLE) & ~is_stated & ~inference.toss_ups(span, own)
         kept = np.minimum(chances[chosen], 0.9999)
         features = np.vstack(columns, dtype=np.float32).compress(chosen, axis=1).T
         return chosen, features, np.log(kept / (1 - kept)) / 2

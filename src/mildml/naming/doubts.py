@@ -4,10 +4,12 @@ import numpy as np
 
 from mildml.naming.inference import Belief, Inference
 from mildml.naming.pairs import Floats
+from mildml.naming.prior import STRONG_CLOSENESS
 from mildml.naming.stated import personhood
 
 DOUBTFUL, UNDECIDED = 0.85, 0.7
 UNSUPPORTED = 0.98  # however clear a layout, some captions name a person who is not there
+RECURRING = 2.5  # other photos of a name that show the face
 TWIN_LOG_RATIO = 4.5
 SURELY_A_NAME = 0.97
 
@@ -17,7 +19,10 @@ def ceilings(inference: Inference, belief: Belief, known_otherwise: Floats) -> F
     inseparable = inference.photos.inseparable[pairs.mention]
     ceiling = np.where(inseparable, np.maximum(prior, UNDECIDED), 1.0)
 
-    is_alone = (belief.support < 0.05) & ~(stated.answered | stated.backed)
+    is_alone = belief.support < 0.05
+    if inference.habits.resemblance.same_mean <= STRONG_CLOSENESS:
+        is_alone |= belief.recurrences <= RECURRING  # weak vectors match once or twice by chance
+    is_alone &= ~(stated.answered | stated.backed)
     ceiling[is_alone] = np.minimum(ceiling[is_alone], UNSUPPORTED)
 
     settled = stated.answered | (stated.backed & (prior > 0.9))

@@ -9,10 +9,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mildml.naming.evidence import Comparison, Sums, Testimony
-from mildml.naming.features import agreement, group_sums, independence, rivalry
+from mildml.naming.features import agreement, best_rival, group_sums, independence, rivalry
 from mildml.naming.habits import USUAL_WEIGHTS, Habits, fit_weights
 from mildml.naming.marginals import pair_probabilities
-from mildml.naming.pairs import Floats, Pairs
+from mildml.naming.others import Others
+from mildml.naming.pairs import Flags, Floats, Pairs
 from mildml.naming.photos import Photos
 from mildml.naming.prior import Matrix, Network
 from mildml.naming.resemblance import fit_resemblance
@@ -22,6 +23,8 @@ from mildml.naming.witnesses import choose_witnesses, order_by_name
 BATCH_PAIRS = 30_000
 MOST_THREADS = 8
 HABIT_PASSES = 2
+# Nothing can be fitted on a toss-up, but it should fall the same way in every photo.
+TOSS_UP_PHOTOS, TOSS_UP_GAIN = 3.5, 10.0
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class Inference:
             habits = self._learn_habits(X)
         self.habits = habits
         self.look_alikes = self.comparison.look_alikes()
+        self.others = Others(self.comparison, photos.spelled)
 
     def _apply_weights(self, weights: Floats) -> None:
         pairs, is_name = self.pairs, self._name_weights
@@ -125,6 +129,7 @@ class Inference:
             *agreement(related, resemblance.same_mean),
             *independence(own),
             *rivalry(own, face, mention),
+            self.others.sightings[:, span],
             np.clip(self.scores[span], -8, 6),
             prior,
             group_sums(prior, face),
@@ -137,6 +142,10 @@ class Inference:
         ]
         return np.vstack(columns, dtype=np.float32).T
 
+    def toss_ups(self, span: slice, own: Sums) -> Flags:
+        """The pairs whose name is often listed, and always with the same other one."""
+        return self.photos.inseparable[self.pairs.mention[span]] & (own.photos > TOSS_UP_PHOTOS)
+
     def revise(self, belief: Belief, network: Network) -> Belief:
         """One round: score every pair against the faces that `belief` gives its name elsewhere."""
         testimony = self.testimony(belief)
@@ -146,7 +155,11 @@ class Inference:
             span = self.pairs.span(bags)
             own, related = self.comparison.sums(bags, testimony)
             scores[span] += own.first_guess + own.users_word
-            scores[span] += network(self.features(bags, own, related))
+            # A stated place keeps its own strength where no other photo has the name.
+            is_heard = ~self.stated.backed[span] | (own.photos + related.photos > 0)
+            scores[span] += network(self.features(bags, own, related)) * is_heard
+            lead = own.share - best_rival(own.share, self.pairs.mention[span])
+            scores[span] += TOSS_UP_GAIN * np.clip(lead, -0.3, 0.3) * self.toss_ups(span, own)
             kept[:, span] = Belief.keep(own)
 
         in_batches(self.pairs, score)

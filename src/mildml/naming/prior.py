@@ -11,6 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 PRIOR_FILE = Path(__file__).with_name("prior.npz")
+STRONG_CLOSENESS = 6.5  # of one person's faces, in standard deviations of strangers'
 
 Matrix = NDArray[np.float32]
 
@@ -40,14 +41,27 @@ class Trees(NamedTuple):
         return np.asarray(_sum_trees(np.ascontiguousarray(features.T), *self))
 
 
+class Judge(NamedTuple):
+    """The models that weigh resemblance."""
+
+    rounds: list[Network]  # each corrects a pair's score from the other photos
+    calibration: Trees  # corrects the last round's probabilities
+
+
 @dataclass(frozen=True)
 class Prior:
     layout: Network  # scores a pair from its own photo
-    rounds: list[Network]  # each corrects that score from the name's other photos
-    calibration: Trees  # corrects the last round's probabilities
+    weak: Judge
+    strong: Judge
+
+    def judge(self, same_mean: float) -> Judge:
+        """The one fitted on vectors that tell people apart about as well as a collection's."""
+        return self.strong if same_mean > STRONG_CLOSENESS else self.weak
 
     def save(self, path: Path) -> None:
-        arrays: list[NDArray[Any]] = [*self.layout, *chain(*self.rounds), *self.calibration]
+        arrays: list[NDArray[Any]] = [*self.layout]
+        for judge in self.weak, self.strong:
+            arrays += [*chain(*judge.rounds), *judge.calibration]
         np.savez_compressed(path, *arrays, allow_pickle=False)
 
 
@@ -55,8 +69,12 @@ class Prior:
 def load_prior(path: Path = PRIOR_FILE) -> Prior:
     with np.load(path, allow_pickle=False) as file:
         arrays = list(file.values())
-    layout, *rounds, trees = (arrays[start : start + 3] for start in range(0, len(arrays), 3))
-    return Prior(Network(*layout), [Network(*part) for part in rounds], Trees(*trees))
+    layout, *models = (arrays[start : start + 3] for start in range(0, len(arrays), 3))
+    weak, strong = (
+        Judge([Network(*part) for part in rounds], Trees(*trees))
+        for *rounds, trees in (models[: len(models) // 2], models[len(models) // 2 :])
+    )
+    return Prior(Network(*layout), weak, strong)
 
 
 @njit(cache=True, nogil=True)
