@@ -1,6 +1,9 @@
 import json
 import multiprocessing
+import os
 import pickle
+import subprocess
+import sys
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -113,6 +116,30 @@ def test_many_rows_need_no_matrix_of_all_pairs():
     expected = np.average(-log_expit(1 - distance[same]), weights=pairs[same])
     assert loss == pytest.approx(expected - log_expit(distance[~same] - 1).mean(), rel=1e-5)
     assert peak < 0.1 * (8 * copies) ** 2
+
+
+def test_freshly_compiled_and_cached_code_agree_bit_for_bit(tmp_path):
+    script = """
+import hashlib, pickle
+import numpy as np
+from mildml import FaceNamer, MildML, PairObjective
+
+random = np.random.default_rng(0)
+who, photo = random.integers(60, size=900), np.sort(random.integers(500, size=900))
+X = np.float32(random.normal(size=(60, 50))[who] + random.normal(size=(900, 50)))
+y = [who[photo == bag].tolist() for bag in photo]
+metric = MildML().fit(X, y, photo)
+results = [PairObjective(X, y, photo)(X[:20] / 30, 1.0), metric.components_]
+results += [FaceNamer(method).fit(X, y, photo).confidence_ for method in ("auto", "graph")]
+for result in results:
+    print(hashlib.sha256(pickle.dumps(result)).hexdigest())
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    fresh, cached = (
+        subprocess.check_output([sys.executable, "-c", script], env=environment) for _ in range(2)
+    )
+    assert list(tmp_path.rglob("*.nbc"))
+    assert fresh.split() == cached.split()
 
 
 @both_objectives

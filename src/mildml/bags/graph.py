@@ -84,7 +84,7 @@ def _objective(sums: Floats, bias: float) -> float:
     return float(bias * count @ count - 2 * count @ squares + 2 * np.vdot(total, total))
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, forceinline=True)
 def _add(z: NDArray[Any], centre: Floats, weight: float, sums: Floats) -> None:
     square = 0.0
     for k in range(len(z)):
@@ -95,7 +95,7 @@ def _add(z: NDArray[Any], centre: Floats, weight: float, sums: Floats) -> None:
     sums[-1] += weight * square
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, forceinline=True)
 def _total_distance(z: NDArray[Any], centre: Floats, sums: Floats) -> float:
     total = sums[-1]
     for k in range(len(z)):

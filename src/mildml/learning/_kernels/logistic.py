@@ -12,10 +12,13 @@ from mildml.learning._kernels.multiply import Floats
 
 # Sums may be split across vector lanes, but NaN and infinity keep their meaning.
 VECTORISE = {"reassoc", "contract", "nsz"}
+# Left as a call, a kernel exists twice, with its sums split differently: a run that compiles it
+# would use one copy, and a run that loads it from the cache the other.
+vectorised = njit(nogil=True, cache=True, fastmath=VECTORISE, error_model="numpy", forceinline=True)
 _RUN = 2048  # pairs summed in their own precision before the sum moves to float64
 
 
-@njit(nogil=True, cache=True, fastmath=VECTORISE, error_model="numpy")
+@vectorised
 def weigh_pairs(values: Floats, sharing: Floats, terms: Floats) -> float:
     """Return the pairs' weighted loss, and replace each distance with the loss's slope in it.
 

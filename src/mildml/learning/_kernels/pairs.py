@@ -1,15 +1,14 @@
 """The loss's parts for a list of pairs of bags."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from mildml.bags.parse import Indices
-from mildml.learning._kernels.logistic import VECTORISE
+from mildml.learning._kernels.logistic import vectorised
 from mildml.learning._kernels.multiply import Floats
 
 
-@njit(nogil=True, cache=True, fastmath=VECTORISE)
+@vectorised
 def select_faces(
     Z: Floats, rows: Indices, row_start: Indices, pairs: Indices, faces: Indices, least: Floats
 ) -> None:
@@ -29,7 +28,7 @@ def select_faces(
                     first = False
 
 
-@njit(nogil=True, cache=True, fastmath=VECTORISE)
+@vectorised
 def gather_gradient(
     Z: Floats, faces: Indices, slopes: Floats, ends: NDArray[np.intp], top: int, gradient: Floats
 ) -> None:

@@ -7,7 +7,7 @@ from numba import njit
 
 from mildml.bags.parse import Indices
 from mildml.learning._kernels.blocks import BLOCK_FACES, Blocks
-from mildml.learning._kernels.logistic import VECTORISE
+from mildml.learning._kernels.logistic import vectorised
 from mildml.learning._kernels.multiply import Floats, aligned_zeros
 
 
@@ -74,7 +74,7 @@ def count_positive_pairs(blocks: Blocks) -> tuple[int, float]:
     return _count_positive_pairs(blocks, name_table(blocks))
 
 
-@njit(nogil=True, cache=True, fastmath=VECTORISE)
+@vectorised
 def _count_positive_pairs(blocks: Blocks, table: NameTable) -> tuple[int, float]:
     pairs, weight = 0, 0.0
     for lower in range(len(blocks.size)):

@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from mildml.learning._kernels.blocks import BLOCK_FACES, Blocks
-from mildml.learning._kernels.logistic import VECTORISE, weigh_pairs
+from mildml.learning._kernels.logistic import vectorised, weigh_pairs
 from mildml.learning._kernels.multiply import PATCH_COLUMNS, SKEW, Floats, aligned_zeros, multiply
 from mildml.learning._kernels.sharing import NameTable, name_table, weigh_sharing
 from mildml.learning._kernels.threads import run_in_order
@@ -123,7 +123,7 @@ def _block(blocks: Blocks, number: int) -> _Block:
     )
 
 
-@njit(nogil=True, cache=True, fastmath=VECTORISE)
+@vectorised
 def _select_faces(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) -> None:
     """Equation 4 for each pair of bags: the least distance, and the faces that have it."""
     top, bottom, size, count = down
@@ -159,7 +159,7 @@ def _select_faces(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch
                 theirs[j] = np.int32(first + j) if closer else theirs[j]
 
 
-@njit(nogil=True, cache=True, fastmath=VECTORISE)
+@vectorised
 def _pull_dense(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) -> None:
     """Spread the slopes over the tile of faces, and multiply. The lower bags have one face."""
     top, bottom, size, count = down
@@ -182,7 +182,7 @@ def _pull_dense(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) 
     multiply(tile.T, faces.Z[top:bottom], faces.pull[left:right], True)
 
 
-@njit(nogil=True, cache=True, fastmath=VECTORISE)
+@vectorised
 def _pull_selected(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) -> None:
     Z, _, _, pull, degree = faces
     values, choice = scratch.values, scratch.choice
