@@ -9,7 +9,8 @@ from mildml.naming.stated import personhood
 
 DOUBTFUL, UNDECIDED = 0.85, 0.7
 UNSUPPORTED = 0.98  # however clear a layout, some captions name a person who is not there
-RECURRING = 2.5  # other photos of a name that show the face
+RECURRING = 2.5  # other photos of a name that show the face, if most do
+MANY_MATCHES = 5  # faces of a name that match, however many do not
 TWIN_LOG_RATIO = 4.5
 SURELY_A_NAME = 0.97
 
@@ -21,7 +22,10 @@ def ceilings(inference: Inference, belief: Belief, known_otherwise: Floats) -> F
 
     is_alone = belief.support < 0.05
     if inference.habits.resemblance.same_mean <= STRONG_CLOSENESS:
-        is_alone |= belief.recurrences <= RECURRING  # weak vectors match once or twice by chance
+        # Weak vectors match a few faces by chance.
+        label = pairs.label[pairs.mention]
+        matches = belief.support * np.bincount(label, belief.probabilities)[label]
+        is_alone |= (belief.recurrences <= RECURRING) & (matches < MANY_MATCHES)
     is_alone &= ~(stated.answered | stated.backed)
     ceiling[is_alone] = np.minimum(ceiling[is_alone], UNSUPPORTED)
 
