@@ -155,7 +155,9 @@ def test_groups_are_routed_to_it_in_a_pipeline():
     album = simulate_album(205, 20)
     with config_context(enable_metadata_routing=True):
         pipeline = make_pipeline(FaceNamer()).fit(album.vectors, album.y, groups=album.photo)
+        score = pipeline.score(album.vectors, album.y, groups=album.photo)
     alone = FaceNamer().fit(album.vectors, album.y, album.photo)
+    assert score == alone.score(album.vectors, album.y, album.photo)
     assert (pipeline[-1].labels_ == alone.labels_).all()
 
 

@@ -146,7 +146,7 @@ class FaceNamer(BaseEstimator):
         resemblance = Resemblance.from_dict(self.habits_["resemblance"])
         return self._names(self._gallery.identify(vectors, resemblance))
 
-    def score(self, X: ArrayLike, y: Any, groups: Any = None) -> float:
+    def score(self, X: ArrayLike, y: Any, groups: Any = None, sample_weight: Any = None) -> float:
         """The share of faces predicted as one of their bag's names: accuracy, for true labels."""
         predicted, bags = self.predict(X), parse_bags(y, groups)
         checked_vectors(X, len(bags.rows))
@@ -155,7 +155,7 @@ class FaceNamer(BaseEstimator):
             (bag, bags.labels[name]) for bag, name in zip(bag_of_name, bags.names, strict=True)
         }
         given = zip(bags.bag_of_row.tolist(), predicted, strict=True)
-        return sum(pair in listed for pair in given) / len(predicted)
+        return float(np.average([pair in listed for pair in given], weights=sample_weight))
 
     def _names(self, labels: NDArray[np.intp]) -> NDArray[Any]:
         return np.asarray(np.append(self.classes_, np.full(1, None))[labels])

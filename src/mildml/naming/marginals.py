@@ -103,7 +103,7 @@ def _sum_over_subsets(
                     out[pair] += flow * completions[i + 1, taken | 1 << j]
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, forceinline=True)
 def _propagate(odds: Table, out: Table) -> None:
     """Belief propagation for matchings, after Williams and Lau (2014)."""
     n, m = odds.shape
