@@ -10,7 +10,7 @@ PARTS = (
     "commands",  # first, because its first run compiles what the others use
     "faces",
     "objective",
-    "learning nca sift",
+    "learning nca fit",
     "million",
     "review --only times",
     "captions",

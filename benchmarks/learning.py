@@ -129,6 +129,9 @@ def sift(data):
     closed = (area["MildML, noisy bags"] - area["PCA"]) / (area["LDML"] - area["PCA"])
     print(f"Noisy bags close {closed:.0%} of the gap in ROC area from PCA to LDML.")
     print(f"Clean bags are {area['LDML'] - area['MildML, clean bags']:.2f} points below LDML.")
+
+
+def fit(data):
     _, seconds = timed_fit(MildML(), data.sift.vectors, *noisy_bags(data.sift))
     print(f"MildML fits all {len(data.sift.vectors):,} faces in {seconds:.1f} s.")
 
@@ -187,7 +190,7 @@ def lost(data):
         print(f"| {name} | {right.mean():.1f} ± {right.std():.1f} |")
 
 
-PARTS = {part.__name__: part for part in (sift, sampling, nca, sface, lost)}
+PARTS = {part.__name__: part for part in (sift, fit, sampling, nca, sface, lost)}
 
 
 def main():
