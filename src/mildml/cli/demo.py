@@ -55,7 +55,7 @@ def command(out: Path, features: str, models: Path | None, as_json: bool) -> Non
     (out / _MARKER).write_text(f"{_ABOUT}\n", encoding="utf-8")
     album, project, picture = compose_album(out), out / "project", out / "named-faces.png"
     click.echo(_ABOUT, err=as_json)
-    announce("The first run also compiles the numerical code, which takes a minute.", True)
+    announce("The first run also compiles the numerical code, and so takes longer.", True)
     summary = name_photos(
         album.photos,
         captions=album.catalogue,
