@@ -3,6 +3,7 @@
 import numpy as np
 
 from mildml.naming.collection import Collection
+from mildml.pipeline.progress import announce
 from mildml.store.vectors import Floats
 
 RANK = 128
@@ -11,11 +12,12 @@ _TOO_FEW_FACES = 128
 _LEAST_WEIGHT = 0.5
 
 
-def learn_metric(collection: Collection) -> Floats | None:
+def learn_metric(collection: Collection, progress: bool = False) -> Floats | None:
     """MildML's components, or None to go on with the vectors as they are."""
     faces, dimensions = collection.vectors.shape
     if faces <= _TOO_FEW_FACES:
         return None
+    announce(f"Learning a metric from {faces:,} faces", progress)
     from sklearn.decomposition import PCA
 
     from mildml.learning import MildML

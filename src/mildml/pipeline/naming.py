@@ -17,8 +17,7 @@ def name_everything(project: Project, progress: bool = False) -> None:
         snapshot = load_snapshot(project)
         collection = snapshot.collection
         collection.vectors = vectors.load_vectors(project, snapshot.face_ids)
-    announce(f"Learning a metric from {len(snapshot.face_ids):,} faces", progress)
-    metric = learn_metric(collection)
+    metric = learn_metric(collection, progress)
     collection.vectors = through(metric, collection.vectors)
     announce("Naming the faces", progress)
     naming = name_collection(collection)
