@@ -28,7 +28,6 @@ _NTH = rf"(?:(?:{'|'.join(_ORDINALS)})[rn]?|\d\d?(?:st|nd|rd|th|\.|e|eme|er|ere|
 _LEFT = r"(?:left|links|gauche|izquierda|izqda\.?|izda\.?|izq\.?|li\.?|[lgi]\.?)"
 _RIGHT = r"(?:right|rechts|droite|derecha|dcha\.?|der\.?|re\.?|dr\.|[rd]\.?)"
 _SIDE = rf"(?:{_LEFT}|{_RIGHT})"
-_LONG_SIDE = r"(?:left|right|links|rechts|gauche|droite|izquierda|derecha)"
 _FROM = (
     r"(?:from(?: the)?(?: far)?|von|v\.|(?:en partant|a partir) de la|depuis la|(?:desde|por) la)"
 )

@@ -120,7 +120,7 @@ def apply_decisions(project: Project, saved: SavedDecisions) -> list[str]:
                 forgetting |= bool(entry.forgotten)
                 faces = [(box, _redact(said, forgotten)) for box, said in entry.faces]
                 forgetting |= _apply_to_photo(project, photo.id, faces)
-        own = {name for row in project.db.execute("SELECT * FROM alias") for name in row}
+        own = {name for pair in former_names(project).items() for name in pair}
         for alias, person in saved.aliases.items():
             if alias not in own and not any(map(forgotten.covers, (alias, person))):
                 rename_person(project, alias, person)
