@@ -15,9 +15,9 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import opencv_faces
-from mildml.archive.pixels import open_photo
+from mildml.archive.images.pixels import open_photo
 from mildml.geometry import pair_boxes
-from mildml.pipeline.examine import Task, examine_photos
+from mildml.pipeline.reading.examine import Task, examine_photos
 from mildml.vision.faces import find_faces
 from mildml.vision.models import Features, choose_features
 from mildml.vision.runtime import fastest_precision

@@ -7,9 +7,9 @@ from numba import njit
 from numpy.typing import NDArray
 
 from mildml.bags.parse import Indices, run_starts
-from mildml.naming.marginals import bag_marginals
+from mildml.naming.model.prior import Matrix, Network, Trees
 from mildml.naming.pairs import Floats, run_places
-from mildml.naming.prior import Matrix, Network, Trees
+from mildml.naming.photo.marginals import bag_marginals
 
 BATCH_BAGS, EPOCHS, RATE, DECAY = 256, 12, 0.01, 0.5
 N_TREES, DEPTH, TREE_RATE, LEAF_PENALTY, N_TRIED, N_BINS = 300, 6, 0.06, 30.0, 14, 32

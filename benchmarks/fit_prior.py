@@ -15,11 +15,19 @@ import numpy as np
 from benchmarks.fit_models import Examples, average, fit_network, fit_trees
 from benchmarks.naming_lessons import Lesson, curriculum
 from benchmarks.naming_news import News
-from mildml.naming.calibration import Calibration
-from mildml.naming.inference import Belief, Inference
-from mildml.naming.marginals import pair_probabilities
+from mildml.naming.model.calibration import Calibration
+from mildml.naming.model.inference import Belief, Inference
+from mildml.naming.model.prior import (
+    PRIOR_FILE,
+    STRONG_CLOSENESS,
+    Judge,
+    Matrix,
+    Network,
+    Prior,
+    Trees,
+)
 from mildml.naming.pairs import Floats
-from mildml.naming.prior import PRIOR_FILE, STRONG_CLOSENESS, Judge, Matrix, Network, Prior, Trees
+from mildml.naming.photo.marginals import pair_probabilities
 
 N_ROUNDS = 2
 N_MEMBERS = 3

@@ -20,7 +20,7 @@ from benchmarks.naming_lessons import curriculum
 from benchmarks.naming_news import News
 from mildml import FaceNamer
 from mildml.naming.collection import name_collection
-from mildml.naming.prior import Prior
+from mildml.naming.model.prior import Prior
 
 FIGURES = "f1", "auto_precision", "auto_recall", "calibration_error"
 SMALL = 50

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from benchmarks.naming_news import News
 from benchmarks.naming_samples import UNKNOWN, Sample, simulate_album, simulate_candidates
-from mildml.naming.marginals import IMPOSSIBLE
+from mildml.naming.model.photos import Photos
 from mildml.naming.neighbours import unit_length
 from mildml.naming.pairs import arrange_pairs
-from mildml.naming.photos import Photos
+from mildml.naming.photo.marginals import IMPOSSIBLE
 
 # Cosines between SFace vectors.
 SURELY_SAME, SURELY_DIFFERENT = 0.4, 0.22

@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from mildml.naming.collection import Collection, Listed, Naming, name_collection
-from mildml.naming.likeness import Vectors
-from mildml.naming.people_known import without_number
-from mildml.naming.spellings import read_spelling
+from mildml.naming.people.known import without_number
+from mildml.naming.people.likeness import Vectors
+from mildml.naming.people.spellings import read_spelling
 from mildml.store.collection import load_snapshot
 from mildml.store.photos import stored_photos
 from mildml.store.project import Project

@@ -16,13 +16,13 @@ import numpy as np
 from benchmarks.review_times import print_times
 from benchmarks.synthetic import make_project
 from mildml import name_photos
-from mildml.pipeline.answers import Answer
 from mildml.pipeline.naming import name_everything
-from mildml.pipeline.reviewing import Review
+from mildml.pipeline.reviewing.answers import Answer
+from mildml.pipeline.reviewing.review import Review
 from mildml.store.exports import results
 from mildml.store.project import Project
-from mildml.store.review_answers import standing_of
-from mildml.store.review_faces import names_in_photo
+from mildml.store.review.answers import standing_of
+from mildml.store.review.faces import names_in_photo
 
 
 class Tally(NamedTuple):

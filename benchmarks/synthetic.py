@@ -17,9 +17,9 @@ from PIL import Image
 
 from mildml.archive.scan import scan_photos
 from mildml.geometry import Box
-from mildml.pipeline.catalogues import choose_catalogue, read_rows
 from mildml.pipeline.naming import name_everything
-from mildml.pipeline.reading import Reader
+from mildml.pipeline.reading.catalogues import choose_catalogue, read_rows
+from mildml.pipeline.reading.reader import Reader
 from mildml.store import faces as stored_faces
 from mildml.store.photos import (
     Caption,

@@ -5,7 +5,7 @@ import subprocess
 
 from PIL import Image
 
-from mildml.archive.metadata import read_metadata
+from mildml.archive.metadata.photo import read_metadata
 from mildml.archive.scan import scan_photos
 
 # Typed out, with unusual prefixes, so that the tests do not share the reader's table.

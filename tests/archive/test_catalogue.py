@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mildml.archive.catalogue import Row, match_rows, read_catalogue
-from mildml.archive.roster import RosterEntry, read_roster
+from mildml.archive.catalogue.roster import RosterEntry, read_roster
+from mildml.archive.catalogue.rows import Row, match_rows, read_catalogue
 from mildml.errors import MildMLError
 
 CLEAN = (

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 from PIL import Image, PngImagePlugin
 
-from mildml.archive.metadata import Metadata, read_metadata
+from mildml.archive.metadata.photo import Metadata, read_metadata
 from mildml.errors import UnreadableFile
 from tests.archive.samples import bag, description, packet, photo, read, region, regions, write_tags
 from tests.vision.scenes import save_turned

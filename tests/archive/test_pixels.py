@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mildml.archive.pixels import MAX_FILE_BYTES, open_photo
+from mildml.archive.images.pixels import MAX_FILE_BYTES, open_photo
 from mildml.errors import UnreadableFile
 from tests.vision.scenes import dng, pair, save_turned
 
@@ -141,7 +141,7 @@ def test_limits_hold_under_a_memory_cap(tmp_path):
     os.mkfifo(tmp_path / "5.jpg")
     script = """
 import pathlib, resource
-from mildml.archive.pixels import UnreadableFile, open_photo
+from mildml.archive.images.pixels import UnreadableFile, open_photo
 resource.setrlimit(resource.RLIMIT_AS, (700 << 20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 for path in sorted(pathlib.Path().iterdir()):

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from mildml.archive.atomic import write_atomically
 from mildml.archive.scan import scan_photos
+from mildml.archive.writing.atomic import write_atomically
 from mildml.errors import MildMLError
 
 
@@ -126,7 +126,7 @@ def test_a_failed_write_leaves_the_old_file_and_a_good_one_its_permissions(tmp_p
 
 def test_what_a_killed_write_leaves_goes_with_the_next(tmp_path):
     script = (
-        "import os, pathlib; from mildml.archive.atomic import write_atomically\n"
+        "import os, pathlib; from mildml.archive.writing.atomic import write_atomically\n"
         "with write_atomically(pathlib.Path('a.jpg')): os.kill(os.getpid(), 9)"
     )
     assert (

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from mildml.archive.embed import apply_changes, plan_embedding
-from mildml.archive.regions import Region
-from mildml.archive.sidecar import plan_sidecar
-from mildml.archive.written import Written, without_ours
+from mildml.archive.metadata.regions import Region
+from mildml.archive.metadata.written import Written, without_ours
+from mildml.archive.writing.embed import apply_changes, plan_embedding
+from mildml.archive.writing.sidecar import plan_sidecar
 from mildml.errors import UnreadableFile
 from mildml.geometry import Box
 from tests.archive.samples import (

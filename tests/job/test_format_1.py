@@ -9,7 +9,7 @@ import pytest
 from mildml.cli import main
 from mildml.pipeline.decisions_file import read_decisions
 from mildml.pipeline.naming import name_everything
-from mildml.pipeline.neighbourhood import name_around
+from mildml.pipeline.reviewing.neighbourhood import name_around
 from mildml.store.decisions import Decision, save_decisions
 from mildml.store.exports import load_written, photos_written, results
 from mildml.store.project import Project

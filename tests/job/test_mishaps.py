@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from mildml.pipeline import naming
-from mildml.pipeline.neighbourhood import name_around
+from mildml.pipeline.reviewing.neighbourhood import name_around
 from mildml.store.project import Project
 from tests.job.kills import COMMAND, NAME, Trials, assert_sound
 

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image, ImageOps
 
 from mildml import name_photos
-from mildml.archive.regions import Region
-from mildml.archive.sidecar import plan_sidecar
-from mildml.archive.written import Written
+from mildml.archive.metadata.regions import Region
+from mildml.archive.metadata.written import Written
+from mildml.archive.writing.sidecar import plan_sidecar
 from mildml.demo.album import NAMES, compose_album
 from mildml.demo.portraits import load_portraits
 from mildml.store.project import Project

@@ -8,8 +8,9 @@ from PIL import Image
 
 from mildml.demo.album import compose_album
 from mildml.geometry import Box
-from mildml.pipeline import inventory, reading
-from mildml.pipeline.drawing import draw_face
+from mildml.pipeline.reading import inventory
+from mildml.pipeline.reading import reader as reading
+from mildml.pipeline.reviewing.drawing import draw_face
 from mildml.store.project import Project
 from tests.job.conftest import read_csv, write_csv
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mildml import Position
-from mildml.naming.prior import STRONG_CLOSENESS
+from mildml.naming.model.prior import STRONG_CLOSENESS
 from tests.naming.photos import Photos, chance, look_of
 
 ANN, BOB = "Ann Archer", "Bob Baker"

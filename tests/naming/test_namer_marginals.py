@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from mildml.naming import marginals
+from mildml.naming.photo import marginals
 
 
 def probabilities(scores):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from mildml.naming.neighbours import MOST_EXACT_PAIRS, nearest, unit_length
-from mildml.naming.support import supporting_faces
+from mildml.naming.people.support import supporting_faces
 
 
 def test_a_small_search_is_exact():

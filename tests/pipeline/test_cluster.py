@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mildml.errors import MildMLError
-from mildml.pipeline.examine import Skipped, Task, examine_photos
+from mildml.pipeline.reading.examine import Skipped, Task, examine_photos
 from mildml.vision.models import choose_features
 from tests.vision.scenes import pair
 
@@ -64,7 +64,7 @@ def test_a_cluster_that_loses_a_machine_matches_a_local_run(cluster, tmp_path, m
 
 
 def test_no_scheduler_is_one_line(tmp_path, monkeypatch):
-    monkeypatch.setattr("mildml.pipeline.cluster._SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("mildml.pipeline.reading.cluster._SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{not_listening.getsockname()[1]}"

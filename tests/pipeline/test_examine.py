@@ -15,7 +15,7 @@ from PIL import Image
 
 from mildml.errors import MildMLError
 from mildml.geometry import Box
-from mildml.pipeline.examine import Skipped, Task, examine_photos, find_faces_in
+from mildml.pipeline.reading.examine import Skipped, Task, examine_photos, find_faces_in
 from mildml.vision.models import Features, choose_features
 from tests.vision.scenes import faces_per_box, pair, save_turned, scene
 
@@ -119,7 +119,7 @@ def hook(event, arguments):
         os.mkdir(mark)
         os.kill(os.getpid(), 9)
 """)
-    monkeypatch.setattr("mildml.pipeline.examine.SECONDS_PER_PHOTO", 2)
+    monkeypatch.setattr("mildml.pipeline.reading.examine.SECONDS_PER_PHOTO", 2)
     (tmp_path / "3.jpg").write_text("not a photo")
     (tmp_path / "4.jpg").unlink()
     results = examined(tasks, SIFT, jobs=2)
@@ -216,7 +216,7 @@ def wait_for_end(processes):
 def test_workers_end_with_a_script_that_has_no_main_guard(tasks, tmp_path, ending):
     (tmp_path / "script.py").write_text("""
 from pathlib import Path
-from mildml.pipeline.examine import Task, examine_photos
+from mildml.pipeline.reading.examine import Task, examine_photos
 from mildml.vision.models import choose_features
 try:
     for photo in examine_photos([Task("0.jpg", Path())] * 10**5, choose_features("sift"), jobs=2):

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from mildml.pipeline.reviewing import Review
+from mildml.pipeline.reviewing.review import Review
 from mildml.store.project import Project
 from tests.review.scene import write_scene
 from tests.review.serving import name_album

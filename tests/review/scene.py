@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.synthetic import draw_photos, write_project
-from mildml.pipeline.answers import Answer
+from mildml.pipeline.reviewing.answers import Answer
 
 WIFE, HUSBAND = "Odile Quennell", "Ulric Quennell"  # only ever pictured and listed together
 STRANGER = "a stranger"  # recurs, and is never listed

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from PIL import ExifTags, Image
 
-from mildml.pipeline.reviewing import Review
+from mildml.pipeline.reviewing.review import Review
 from mildml.review.app import create_app
 from mildml.review.guard import MAX_REQUEST_BYTES, Keys
 from tests.review.scene import STAR, faces_of, give, outcome, settle

@@ -6,10 +6,10 @@ import pytest
 from benchmarks.synthetic import HEIGHT, WIDTH, add_faces
 from mildml.errors import MildMLError
 from mildml.pipeline import naming
-from mildml.pipeline.answers import Answer
 from mildml.pipeline.naming import name_everything
-from mildml.pipeline.neighbourhood import name_around
-from mildml.pipeline.reviewing import Review
+from mildml.pipeline.reviewing.answers import Answer
+from mildml.pipeline.reviewing.neighbourhood import name_around
+from mildml.pipeline.reviewing.review import Review
 from mildml.store.photos import (
     Caption,
     Content,
@@ -19,8 +19,8 @@ from mildml.store.photos import (
     stale_photos,
 )
 from mildml.store.project import Project
-from mildml.store.review_answers import count_checks
-from mildml.store.review_nearby import groups_of
+from mildml.store.review.answers import count_checks
+from mildml.store.review.nearby import groups_of
 from tests.review.scene import (
     HUSBAND,
     PHOTOS,

@@ -4,10 +4,10 @@ import pytest
 from PIL import Image
 
 from benchmarks import opencv_faces
-from mildml.archive.pixels import open_photo
+from mildml.archive.images.pixels import open_photo
 from mildml.errors import UnreadableFile
 from mildml.geometry import Box
-from mildml.pipeline.examine import aligned_crop, describe_box, find_faces_in
+from mildml.pipeline.reading.examine import aligned_crop, describe_box, find_faces_in
 from mildml.vision.faces import find_faces
 from mildml.vision.models import choose_features
 from mildml.vision.runtime import fastest_precision

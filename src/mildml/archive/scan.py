@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mildml.archive.companions import COMPANION_SUFFIXES, find_companions, split_suffix
-from mildml.archive.formats import PHOTO_SUFFIXES
+from mildml.archive.images.formats import PHOTO_SUFFIXES
 from mildml.errors import MildMLError
 
 PROJECT_MARKER = "project.sqlite"

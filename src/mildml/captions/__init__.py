@@ -1,10 +1,10 @@
 """Text to people and their stated positions. The name data is loaded on first use."""
 
-from mildml.captions.cells import split_people, tidy_name
 from mildml.captions.finder import find_names, find_names_in
-from mildml.captions.joining import Mention
-from mildml.captions.keywords import keyword_people
-from mildml.captions.roster import Roster
+from mildml.captions.names.cells import split_people, tidy_name
+from mildml.captions.names.joining import Mention
+from mildml.captions.names.keywords import keyword_people
+from mildml.captions.names.roster import Roster
 from mildml.captions.text import MAX_CAPTION_LENGTH, plain_text
 
 __all__ = [

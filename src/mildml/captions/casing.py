@@ -7,8 +7,8 @@ German nouns), the lexicon and the neighbouring words decide instead.
 import re
 from itertools import groupby
 
-from mildml.captions import grammar
-from mildml.captions.lexicon import Word, is_place_or_firm
+from mildml.captions.lexicon import grammar
+from mildml.captions.lexicon.words import Word, is_place_or_firm
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
 
 _VOWEL = re.compile("[aeiouy]|[^a-z]")

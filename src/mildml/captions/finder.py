@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mildml.captions.casing import recased, restore_capitals
-from mildml.captions.credits import blank_credits
-from mildml.captions.evidence import spot_people
-from mildml.captions.joining import Mention, complete_names, group_mentions, spell
-from mildml.captions.markers import Marker, find_markers
-from mildml.captions.positions import place_people
-from mildml.captions.roster import Roster
-from mildml.captions.runs import Phrase
+from mildml.captions.names.credits import blank_credits
+from mildml.captions.names.evidence import spot_people
+from mildml.captions.names.joining import Mention, complete_names, group_mentions, spell
+from mildml.captions.names.roster import Roster
+from mildml.captions.names.runs import Phrase
+from mildml.captions.positions.markers import Marker, find_markers
+from mildml.captions.positions.placing import place_people
 from mildml.captions.text import overwrite, plain_text
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token, guess_language, tokenize
 
@@ -42,7 +42,7 @@ def find_names_in(
     """`find_names` for many captions, which a model reads faster in batches."""
     if model is None:
         return [_people(c, spot_people(c.tokens, c.language), roster) for c in map(_read, captions)]
-    from mildml.captions.model import phrases_from, tag_people
+    from mildml.captions.names.model import phrases_from, tag_people
 
     read = [_read(caption) for caption in captions]
     tagged = tag_people([recased(caption.text, caption.tokens) for caption in read], str(model))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from mildml.captions import grammar
-from mildml.captions.lexicon import Word, look_up
+from mildml.captions.lexicon import grammar
+from mildml.captions.lexicon.words import Word, look_up
 from mildml.captions.text import fold
 
 # Stand-ins for text that has been read already. `plain_text` leaves no such character.

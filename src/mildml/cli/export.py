@@ -14,7 +14,7 @@ from mildml.store.project import Project
 from mildml.store.totals import count_totals
 
 if TYPE_CHECKING:
-    from mildml.pipeline.exporting import Export
+    from mildml.pipeline.export.regions import Export
 
 
 @click.command(
@@ -43,8 +43,8 @@ def command(
     With --csv, --jsonl, --crops, --npz or --decisions, no sidecars are written unless --to or
     --embed asks. --embed keeps a backup of each photo in the project.
     """
-    from mildml.pipeline.exporting import Export, export_regions
-    from mildml.pipeline.tables import check_output
+    from mildml.pipeline.export.regions import Export, export_regions
+    from mildml.pipeline.export.tables import check_output
     from mildml.pipeline.updating import update_names
 
     if to and embed:
@@ -87,10 +87,10 @@ def command(
 def _write(store: Project, kind: str, path: Path) -> dict[str, str]:
     """Returns the photos that had to be left out."""
     from mildml.pipeline.decisions_file import write_decisions
-    from mildml.pipeline.tables import write_csv, write_json_lines
+    from mildml.pipeline.export.tables import write_csv, write_json_lines
 
     if kind in ("crops", "npz"):
-        from mildml.pipeline.training_sets import write_crops, write_vectors
+        from mildml.pipeline.export.training_sets import write_crops, write_vectors
 
         if kind == "crops":
             return write_crops(store, path, progress=True)

@@ -132,8 +132,8 @@ def split(store: Project, name: str, photos: tuple[str, ...], new_name: str | No
 @_change
 def forget(store: Project, name: str, yes: bool) -> Outcome:
     """Erase a person's names, vectors and thumbnails from the project, for good."""
-    from mildml.naming.people_known import without_number
-    from mildml.pipeline.exporting import BACKUPS
+    from mildml.naming.people.known import without_number
+    from mildml.pipeline.export.regions import BACKUPS
     from mildml.pipeline.forgetting import forget_person
 
     person = people.find_person(store, name)

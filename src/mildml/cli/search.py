@@ -12,7 +12,7 @@ from mildml.errors import MildMLError
 from mildml.store.project import Project
 
 if TYPE_CHECKING:
-    from mildml.pipeline.explaining import Explanation
+    from mildml.pipeline.reviewing.explaining import Explanation
 
 _LIKE_LIMIT = 20
 
@@ -43,7 +43,7 @@ def command(
     Each line has the photo, a score, the face's status and its person. The score is the name's
     confidence, or with --like the similarity of the faces.
     """
-    from mildml.pipeline.explaining import explain_face
+    from mildml.pipeline.reviewing.explaining import explain_face
     from mildml.pipeline.searching import search_like, search_name
 
     text = " ".join(name)

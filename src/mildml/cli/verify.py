@@ -28,8 +28,8 @@ def command(
     It compares the largest face in each, at even odds beforehand. It needs no project, but takes
     the features and models of one that is there.
     """
-    from mildml.pipeline.features import project_features
     from mildml.pipeline.progress import announce
+    from mildml.pipeline.reading.features import project_features
     from mildml.pipeline.verifying import verify_portraits
     from mildml.vision.models import choose_features
 

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mildml.archive.catalogue import read_catalogue
-from mildml.archive.matching import match_rows
+from mildml.archive.catalogue.matching import match_rows
+from mildml.archive.catalogue.rows import read_catalogue
 from mildml.captions import split_people
 from mildml.errors import MildMLError
 from mildml.geometry import Box
-from mildml.pipeline.examine import Skipped, Task, examine_photos
 from mildml.pipeline.progress import counted
+from mildml.pipeline.reading.examine import Skipped, Task, examine_photos
 from mildml.vision.models import Features
 
 TRUTH_COLUMNS = ("photo", "center_x", "center_y", "radius", "caption_name", "person")

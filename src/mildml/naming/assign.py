@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mildml.bags.parse import Bags, Indices
-from mildml.naming.calibration import Calibration
-from mildml.naming.cast import WEAK_CLOSENESS, has_small_cast, sharpen, temper
 from mildml.naming.clues import Clues
-from mildml.naming.doubts import RECURRING, ceilings
-from mildml.naming.habits import Habits
-from mildml.naming.inference import Inference
-from mildml.naming.marginals import choose_pairs
+from mildml.naming.model.calibration import Calibration
+from mildml.naming.model.cast import WEAK_CLOSENESS, has_small_cast, sharpen, temper
+from mildml.naming.model.doubts import RECURRING, ceilings
+from mildml.naming.model.habits import Habits
+from mildml.naming.model.inference import Inference
+from mildml.naming.model.photos import Photos
+from mildml.naming.model.prior import Matrix, load_prior
 from mildml.naming.pairs import Flags, Floats, Pairs, arrange_pairs
-from mildml.naming.photos import Photos
-from mildml.naming.prior import Matrix, load_prior
+from mildml.naming.photo.marginals import choose_pairs
 
 __all__ = ["Clues", "FaceNames", "name_faces"]
 

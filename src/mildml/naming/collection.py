@@ -5,16 +5,16 @@ from dataclasses import asdict
 import numpy as np
 
 from mildml.bags.parse import Indices
-from mildml.naming.likeness import Likeness, Vectors, measure_likeness
 from mildml.naming.pairs import Flags
-from mildml.naming.people_faces import Matches, match_mentions
-from mildml.naming.people_groups import Portraits, group_mentions
-from mildml.naming.people_known import KnownPeople, roster_persons
-from mildml.naming.people_mentions import Mentions
-from mildml.naming.people_names import Persons, name_persons, unproven_namesakes
-from mildml.naming.people_verdicts import Verdicts
+from mildml.naming.people.faces import Matches, match_mentions
+from mildml.naming.people.groups import Portraits, group_mentions
+from mildml.naming.people.known import KnownPeople, roster_persons
+from mildml.naming.people.likeness import Likeness, Vectors, measure_likeness
+from mildml.naming.people.mentions import Mentions
+from mildml.naming.people.names import Persons, name_persons, unproven_namesakes
+from mildml.naming.people.unknown import group_unknown
+from mildml.naming.people.verdicts import Verdicts
 from mildml.naming.records import Collection, KnownPerson, Listed, Naming
-from mildml.naming.unknown import group_unknown
 
 __all__ = ["Collection", "KnownPerson", "Listed", "Naming", "name_collection", "roster_persons"]
 

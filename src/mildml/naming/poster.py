@@ -6,9 +6,9 @@ from mildml.bags.graph import name_by_graph
 from mildml.bags.parse import Bags
 from mildml.naming.assign import FaceNames, class_numbers
 from mildml.naming.clues import Clues
-from mildml.naming.marginals import pair_probabilities
+from mildml.naming.model.resemblance import fit_resemblance, strangers
 from mildml.naming.pairs import Floats, arrange_pairs, run_places
-from mildml.naming.resemblance import fit_resemblance, strangers
+from mildml.naming.photo.marginals import pair_probabilities
 
 # By default, two faces attract each other if they are closer than this share of strangers are.
 STRANGERS_WITHIN_BIAS = 0.05

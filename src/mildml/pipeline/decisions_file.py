@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import get_args
 
-from mildml.archive.atomic import write_atomically
+from mildml.archive.writing.atomic import write_atomically
 from mildml.errors import MildMLError
 from mildml.geometry import Box, pair_boxes
 from mildml.store.decisions import Decision, Verdict, load_decisions, save_decisions

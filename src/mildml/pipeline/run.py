@@ -6,13 +6,13 @@ from typing import Any, Literal
 
 from mildml.archive.scan import scan_photos
 from mildml.errors import MildMLError
-from mildml.pipeline.catalogues import choose_catalogue, read_rows, update_roster
 from mildml.pipeline.decisions_file import apply_decisions, read_decisions
-from mildml.pipeline.features import project_features, switch_features
-from mildml.pipeline.inventory import take_inventory
+from mildml.pipeline.export.tables import check_output, write_csv
 from mildml.pipeline.progress import announce
-from mildml.pipeline.reading import Reader
-from mildml.pipeline.tables import check_output, write_csv
+from mildml.pipeline.reading.catalogues import choose_catalogue, read_rows, update_roster
+from mildml.pipeline.reading.features import project_features, switch_features
+from mildml.pipeline.reading.inventory import take_inventory
+from mildml.pipeline.reading.reader import Reader
 from mildml.pipeline.updating import update_names
 from mildml.store.photos import drop_missing, photos_lacking_faces, problems_by_photo
 from mildml.store.project import DEFAULT_PROJECT, Project

@@ -7,8 +7,8 @@ import numpy as np
 
 from mildml.errors import MildMLError
 from mildml.naming.neighbours import nearest, unit_length
-from mildml.pipeline.features import project_features
 from mildml.pipeline.metric import through
+from mildml.pipeline.reading.features import project_features
 from mildml.pipeline.verifying import portrait_vector
 from mildml.store.exports import SETTLED, Result, results
 from mildml.store.people import match_people

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mildml.errors import MildMLError
-from mildml.naming.people_known import free_name
+from mildml.naming.people.known import free_name
 from mildml.store.decisions import load_decisions, save_decisions
 from mildml.store.exports import results
 from mildml.store.people import all_names, former_names, refuse_former_name

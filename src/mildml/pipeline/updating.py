@@ -19,6 +19,6 @@ def update_names(project: Project, progress: bool = False) -> None:
 
         name_everything(project, progress)
     elif stale:
-        from mildml.pipeline.neighbourhood import name_around
+        from mildml.pipeline.reviewing.neighbourhood import name_around
 
         name_around(project, stale)

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 from mildml.errors import MildMLError, UnreadableFile
-from mildml.pipeline.examine import find_faces_in
+from mildml.pipeline.reading.examine import find_faces_in
 from mildml.vision.face import Floats
 from mildml.vision.models import Features
 

@@ -8,7 +8,7 @@ from flask import Flask, Response, g
 from werkzeug.exceptions import HTTPException
 
 from mildml.errors import MildMLError, UnreadableFile
-from mildml.pipeline.reviewing import Review
+from mildml.pipeline.reviewing.review import Review
 from mildml.review import changes, exports, images, pages
 from mildml.review.guard import Keys, guard
 

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from flask import abort, current_app, g, request
 
-from mildml.pipeline.reviewing import Review
+from mildml.pipeline.reviewing.review import Review
 from mildml.store.project import Project
 
 LARGEST_ID = 2**53  # that JavaScript counts to

@@ -5,11 +5,11 @@ from typing import get_args
 from flask import Blueprint
 
 from mildml.geometry import Box
-from mildml.pipeline.answers import Action, Answer
+from mildml.pipeline.reviewing.answers import Action, Answer
 from mildml.review import asked
 from mildml.review.shapes import Json
-from mildml.store.review_answers import erase_checks
-from mildml.store.review_people import keep_apart
+from mildml.store.review.answers import erase_checks
+from mildml.store.review.people import keep_apart
 
 routes = Blueprint("changes", __name__)
 

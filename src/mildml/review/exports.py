@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 from flask import Blueprint, Response, abort
 
 from mildml.pipeline.decisions_file import write_decisions
-from mildml.pipeline.exporting import export_regions
-from mildml.pipeline.tables import write_csv, write_json_lines
+from mildml.pipeline.export.regions import export_regions
+from mildml.pipeline.export.tables import write_csv, write_json_lines
 from mildml.review import asked
 from mildml.review.shapes import Json
 

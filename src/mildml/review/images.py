@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, abort
 
-from mildml.pipeline.pictures import face_jpeg, photo_jpeg
+from mildml.pipeline.reviewing.pictures import face_jpeg, photo_jpeg
 from mildml.review import asked
 
 routes = Blueprint("images", __name__)

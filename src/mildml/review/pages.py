@@ -6,9 +6,10 @@ from flask import Blueprint
 
 from mildml.review import asked, shapes
 from mildml.review.shapes import Json
-from mildml.store import review_faces, review_people
-from mildml.store.review_answers import present_name, random_named_face
-from mildml.store.review_nearby import groups_of
+from mildml.store.review import faces as review_faces
+from mildml.store.review import people as review_people
+from mildml.store.review.answers import present_name, random_named_face
+from mildml.store.review.nearby import groups_of
 from mildml.store.totals import count_totals
 
 routes = Blueprint("pages", __name__)

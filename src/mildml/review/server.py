@@ -11,7 +11,7 @@ from typing import Self
 from waitress.server import create_server
 
 from mildml.errors import MildMLError
-from mildml.pipeline.reviewing import Review
+from mildml.pipeline.reviewing.review import Review
 from mildml.review.app import create_app
 from mildml.review.guard import MAX_REQUEST_BYTES, Keys
 from mildml.store.project import Project

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from mildml.errors import MildMLError, UnreadableFile
-from mildml.pipeline.answers import said
-from mildml.pipeline.explaining import explain_face
-from mildml.pipeline.pictures import open_stored_photo
-from mildml.store import review_faces as stored
+from mildml.pipeline.reviewing.answers import said
+from mildml.pipeline.reviewing.explaining import explain_face
+from mildml.pipeline.reviewing.pictures import open_stored_photo
 from mildml.store.photos import load_caption, stored_photos
 from mildml.store.project import Project
-from mildml.store.review_answers import count_checks
-from mildml.store.review_people import best_faces, open_proposals
+from mildml.store.review import faces as stored
+from mildml.store.review.answers import count_checks
+from mildml.store.review.people import best_faces, open_proposals
 
 Json = dict[str, Any]
 

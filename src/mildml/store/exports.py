@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from mildml.archive.written import Written
+from mildml.archive.metadata.written import Written
 from mildml.geometry import Box
 from mildml.store.project import Project, among
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
-from mildml.archive.roster import RosterEntry
+from mildml.archive.catalogue.roster import RosterEntry
 from mildml.errors import MildMLError
 from mildml.position import Position
 from mildml.store.people import (

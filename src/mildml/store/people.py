@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from mildml.archive.roster import RosterEntry
+from mildml.archive.catalogue.roster import RosterEntry
 from mildml.errors import MildMLError
 from mildml.store.photos import mark_stale
 from mildml.store.project import Project, to_json
@@ -173,7 +173,7 @@ def by_person(roster: Sequence[RosterEntry]) -> dict[str, RosterEntry]:
     """The entries by the names of their people, in which namesakes are numbered."""
     if not roster:
         return {}
-    from mildml.naming.people_known import roster_persons
+    from mildml.naming.people.known import roster_persons
 
     return dict(zip(roster_persons([entry.name for entry in roster]), roster, strict=True))
 

@@ -1,0 +1,1 @@
+"""Catalogues and rosters: tables about photos and people."""

@@ -1,0 +1,1 @@
+"""Writing names into sidecars and photos."""

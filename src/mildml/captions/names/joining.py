@@ -1,0 +1,190 @@
+"""Mentions to people: later mentions, shared surnames, and names written surname first."""
+
+import re
+from dataclasses import dataclass, replace
+
+from mildml.captions.casing import usual_case
+from mildml.captions.lexicon import grammar
+from mildml.captions.names.context import link_between
+from mildml.captions.names.grades import DOUBTFUL, FAINT, LIKELY
+from mildml.captions.names.runs import Phrase
+from mildml.captions.tokens import Token
+from mildml.position import Position
+
+_LIFE_DATES = re.compile(r"\d{4}-")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A person whom a caption names.
+
+    `spans` are the places in `plain_text(caption)` that name them, as (start, end). `certainty`,
+    from 0 to 1, is how sure it is that the words mean a person whom the photo could show.
+    """
+
+    name: str
+    spans: tuple[tuple[int, int], ...]
+    position: Position | None = None
+    certainty: float = 1.0
+
+
+def complete_names(tokens: list[Token], phrases: list[Phrase], language: str) -> list[Phrase]:
+    """Put each name's words together, and lower the certainty of owners and namesakes."""
+    phrases = [p for p in phrases if not _is_birth_name(tokens, p)]
+    completed: list[Phrase] = []
+    for phrase in phrases:
+        if completed and (turned := _surname_first(tokens, completed[-1], phrase, language)):
+            completed[-1] = turned
+        else:
+            completed.append(phrase)
+    sharing = None
+    for n in reversed(range(len(completed) - 1)):
+        left, right = completed[n : n + 2]
+        link = link_between(tokens, left, right, language)
+        if link == "and":
+            sharing = _family_name(right)
+        if link in ("and", ",") and sharing and _lacks_surname(tokens, left):
+            completed[n] = replace(
+                left, words=[*left.words, *sharing], certainty=min(right.certainty, LIKELY)
+            )
+        else:
+            sharing = None
+    for phrase in completed:
+        if _is_only_referred_to(tokens, phrase):
+            phrase.certainty = min(phrase.certainty, DOUBTFUL if len(phrase.core) > 1 else FAINT)
+    return completed
+
+
+def group_mentions(tokens: list[Token], phrases: list[Phrase], language: str) -> list[list[Phrase]]:
+    """The mentions of each person, in order of first mention."""
+    people: list[list[Phrase]] = []
+    by_words: dict[tuple[str, ...], list[Phrase]] = {}
+    for phrase in phrases:
+        keys = tuple(token.key for token in phrase.core)
+        suffix = phrase.words[-1].key if phrase.words[-1].is_suffix else ""
+        person = by_words.get((*keys, suffix) if suffix else keys)
+        # "Laura Bush and President Bush" are two people.
+        if person and len(keys) == 1 and link_between(tokens, person[-1], phrase, language):
+            person = None
+        if person and not phrase.certainty and _is_place(tokens, phrase, language):
+            continue
+        if person is None and phrase.certainty:
+            person = _introduced_by_surname(tokens, by_words.get(keys[-1:]), phrase) or []
+            if not person:
+                people.append(person)
+            by_words[(*keys, suffix)] = person
+            for short in (keys, keys[-1:], keys[:1], keys[-2:], keys[1:2], (keys[0], keys[-1])):
+                # A short form that fits two people settles nothing about either.
+                if by_words.setdefault(short, person) is not person and len(short) < len(keys):
+                    by_words[short] = [phrase]
+            if phrase.nickname:
+                by_words.setdefault((phrase.nickname,), person)
+                by_words.setdefault((phrase.nickname, keys[-1]), person)
+        if person is not None:
+            person.append(phrase)
+    return people
+
+
+def spell(phrase: Phrase) -> str:
+    parts = []
+    for n, token in enumerate(phrase.words):
+        # "J.R.", "d'Arcy" and a letter with its vowel sign stay closed up.
+        before = phrase.words[n - 1]
+        joins = token.initial or not token.capital or before.key.endswith("'")
+        closed = joins and token.start == before.end
+        spaced = n > 0 and not closed
+        parts.append(" " * spaced + usual_case(token, inside=0 < n < len(phrase.words) - 1))
+    return "".join(parts)
+
+
+def _is_birth_name(tokens: list[Token], phrase: Phrase) -> bool:
+    return tokens[phrase.opening - 1].key in grammar.BIRTH_NAME
+
+
+def _surname_first(
+    tokens: list[Token], left: Phrase, right: Phrase, language: str
+) -> Phrase | None:
+    """One name from the two phrases of "Hallam, Frederick J., 1871-1944"."""
+    if right.opening != left.last + 2 or tokens[left.last + 1].key != "," or left.titled:
+        return None
+    already_turned = left.words[0].start > left.words[-1].start
+    if len(left.core) > 2 or already_turned:
+        return None
+    after, later = tokens[right.last + 1], tokens[min(right.last + 2, len(tokens) - 1)]
+    only_given = all(token.word.given or token.initial for token in right.core)
+    life_dates = after.key in (",", "(") and bool(_LIFE_DATES.match(later.key))
+    if len(left.core) > 1:
+        turned = life_dates and only_given and not left.core[0].word.usual_given
+    elif life_dates or right.words[-1].initial:
+        turned = only_given or len(right.core) == 1 or right.words[-1].initial
+    else:
+        goes_on = after.is_word or after.key in grammar.AND[language]
+        goes_on = goes_on or (after.key == "," and later.word.given)
+        turned = only_given and not goes_on and _is_index_entry(tokens, left, right)
+    if not turned:
+        return None
+    suffix = right.words[-1:] if right.words[-1].is_suffix else []
+    words = [*right.words[: len(right.words) - len(suffix)], *left.words, *suffix]
+    return replace(left, last=right.last, words=words, certainty=LIKELY)
+
+
+def _is_index_entry(tokens: list[Token], left: Phrase, right: Phrase) -> bool:
+    """Tell "Lee, Ann" from "Tom, Ann" and from "Hamilton, Victoria"."""
+    before, surname = tokens[left.opening - 1], left.core[0].word
+    first, last = right.core[0].word, right.core[-1].word
+    if not (tokens[left.opening].first or before.key in (";", ":", "of")):
+        return False
+    if last.region or first.calendar or (len(right.core) > 1 and last.usual_surname):
+        return False
+    if surname.region or surname.plain:
+        return False
+    if ";" in (before.key, tokens[right.last + 1].key):
+        return surname.surname or len(left.words) > 1
+    return first.usual_given and not (surname.usual_given or surname.town)
+
+
+def _family_name(phrase: Phrase) -> list[Token] | None:
+    """The surname that "Peter Novak" lends to the "Anna and" before him."""
+    words = phrase.words
+    if len(phrase.core) < 2 or not words[0].word.given or not phrase.certainty:
+        return None
+    if phrase.opening != phrase.first:
+        return None
+    surname = [token for token in words[1:] if not token.initial]
+    while len(surname) > 1 and (surname[0].word.usual_given or surname[-1].is_suffix):
+        surname = surname[1:] if surname[0].word.usual_given else surname[:-1]
+    return surname
+
+
+def _lacks_surname(tokens: list[Token], phrase: Phrase) -> bool:
+    if len(phrase.words) != 1 or phrase.words[0].owner or not phrase.certainty:
+        return False
+    word = phrase.words[0].word
+    # "Sisters Ada and Cora Roe" share a surname; "Aunt Ada and Cora Roe" need not.
+    own_title = phrase.titled and not tokens[phrase.first - 1].word.inflected
+    return word.given and not word.usual_surname and not own_title
+
+
+def _is_only_referred_to(tokens: list[Token], phrase: Phrase) -> bool:
+    """An owner ("Lucy's wedding") or a namesake ("a bust of", "named after")."""
+    before, earlier = tokens[phrase.opening - 1].key, tokens[max(phrase.opening - 2, 0)].key
+    if before in ("of", "de", "d'", "von", "to", "for") and earlier in grammar.EFFIGIES:
+        return True
+    if earlier == "named" and before in ("after", "for"):
+        return True
+    return tokens[phrase.last].owner or tokens[phrase.last + 1].key in grammar.EFFIGIES
+
+
+def _is_place(tokens: list[Token], phrase: Phrase, language: str) -> bool:
+    before = tokens[phrase.opening - 1].key
+    return before in grammar.LOCATIVES[language] or before in grammar.DETERMINERS[language]
+
+
+def _introduced_by_surname(
+    tokens: list[Token], person: list[Phrase] | None, phrase: Phrase
+) -> list[Phrase] | None:
+    """A headline's "Tibbs" is the next sentence's "Harold Tibbs"."""
+    if not person or len(person) > 3 or any(len(mention.core) > 1 for mention in person):
+        return None
+    between = tokens[person[-1].last + 1 : min(phrase.first + 1, person[-1].last + 60)]
+    return person if any(token.first for token in between) else None

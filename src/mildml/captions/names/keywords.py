@@ -1,0 +1,46 @@
+"""The people among a photo's keywords."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mildml.captions.finder import find_names
+from mildml.captions.lexicon.words import look_up
+from mildml.captions.names.cells import tidy_name
+from mildml.captions.names.grades import DOUBTFUL, FAIR, LIKELY
+from mildml.captions.names.joining import Mention
+from mildml.captions.names.roster import Roster
+from mildml.captions.text import fold
+
+_LONGEST_NAME = 100
+
+
+def keyword_people(keywords: Sequence[str], roster: Roster | None = None) -> list[Mention]:
+    """The keywords that are a person's name and nothing else, in the order given.
+
+    There is no caption to point into, so `spans` is empty. A lone given name gets a low certainty.
+    """
+    people: dict[str, Mention] = {}
+    for keyword in keywords:
+        if len(keyword) <= _LONGEST_NAME and (person := _person_in(keyword, roster)):
+            people.setdefault(fold(person.name), person)
+    return list(people.values())
+
+
+def _person_in(keyword: str, roster: Roster | None) -> Mention | None:
+    if roster and (listed := tidy_name(keyword)) in roster:
+        # A lone "Rose" may still be the flower.
+        return Mention(listed, (), certainty=LIKELY if " " in listed else FAIR)
+    # "Austin, Texas" is not somebody called Texas Austin.
+    if look_up(fold(keyword.rpartition(",")[2].strip()), "en").region:
+        return None
+    name = tidy_name(keyword)
+    mentions = find_names(name)
+    if len(mentions) != 1 or not fold(name).endswith(fold(mentions[0].name.split()[-1])):
+        return None
+    person = replace(mentions[0], spans=(), position=None)
+    if " " in name:
+        sure = person.certainty >= FAIR
+        return replace(person, certainty=min(person.certainty, LIKELY)) if sure else None
+    word = look_up(fold(name), "en")
+    given = word.given and (not word.common or (word.usual_given and word.proper))
+    return replace(person, certainty=DOUBTFUL) if given else None

@@ -1,0 +1,1 @@
+"""Where a caption says that people are."""

@@ -1,0 +1,72 @@
+"""How a collection's captions relate to its photos, as far as its recurring faces show."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mildml.naming.model.resemblance import Resemblance
+from mildml.naming.pairs import Floats, Pairs
+from mildml.naming.photo.marginals import pair_probabilities
+
+# The weight of each of the layout's terms in news photos, and how far other collections stray:
+# listed people are pictured; large, central faces are the listed ones; the first name is the main
+# face; names run from left to right.
+TERMS = ("pictured", "prominence", "mention_order", "left_to_right")
+USUAL_WEIGHTS = np.array([0.0, 1.0, 1.0, 0.0])
+SPREADS = np.array([1.0, 0.25, 0.35, 0.6])
+LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])
+
+
+@dataclass(frozen=True)
+class Habits:
+    """All that a fit learns about its collection as a whole."""
+
+    weights: Floats
+    resemblance: Resemblance
+    sorted_share: float  # of lists of names
+    full_name_share: float  # of names: those of more than one word
+    sure_from: float = 1.0  # the least confidence that is safe without review
+
+    def to_dict(self) -> dict[str, Any]:
+        weights = dict(zip(TERMS, self.weights.tolist(), strict=True))
+        return vars(self) | {"weights": weights, "resemblance": self.resemblance.to_dict()}
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Habits":
+        try:
+            weights = np.array([fields["weights"][term] for term in TERMS])
+            resemblance = Resemblance.from_dict(fields["resemblance"])
+            shares = fields["sorted_share"], fields["full_name_share"], fields["sure_from"]
+            return cls(weights, resemblance, *shares)
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"habits must be the habits_ of an earlier fit ({error!r}).") from None
+
+
+def fit_weights(
+    pairs: Pairs, bags: range, fixed: Floats, terms: Floats, evidence: Floats, start: Floats
+) -> Floats:
+    """The weights under which the faces' evidence is most likely, by Newton's method.
+
+    The log likelihood is the log partition function with the evidence minus that without it, so
+    a bag with no evidence adds nothing, and the weights of such a collection stay as usual.
+    """
+    weights = start
+    bag = pairs.bag_of_face[pairs.face[pairs.span(bags)]]
+    # Photos of the same company repeat its order and its heights, so they count as a few.
+    _, company, counts = np.unique(
+        pairs.name_set[: bags.stop], return_inverse=True, return_counts=True
+    )
+    worth = np.minimum(3 / counts[company], 1)[bag]
+    for _ in range(5):
+        scores = fixed + terms @ weights
+        surprise = pair_probabilities(pairs, scores + evidence, bags)
+        surprise -= pair_probabilities(pairs, scores, bags)
+        gradients = np.stack([np.bincount(bag, worth * surprise * term) for term in terms.T])
+        gradient = gradients.sum(axis=1) - (weights - USUAL_WEIGHTS) / SPREADS**2
+        curvature = gradients @ gradients.T + np.diag(SPREADS**-2)
+        free = np.where(gradient < 0, weights > LIMITS[0], weights < LIMITS[1])
+        step = np.zeros(len(weights))
+        step[free] = np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
+        weights = np.clip(weights + np.clip(step, -SPREADS, SPREADS), *LIMITS)
+    return weights

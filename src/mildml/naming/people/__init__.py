@@ -1,0 +1,1 @@
+"""From names to people: spellings, merges, namesakes, the roster and statuses."""

@@ -1,0 +1,1 @@
+"""What one photo says on its own: layout, order, rows and positions."""

@@ -1,0 +1,101 @@
+"""What people have stated, turned into scores: answers, imported names, positions, doubts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mildml.bags.parse import Indices
+from mildml.naming.clues import Clues
+from mildml.naming.pairs import Flags, Floats, Pairs
+from mildml.naming.photo.marginals import IMPOSSIBLE
+from mildml.naming.photo.places import place_scores, states_a_place
+
+IMPORTED_SCORE = 8.0
+ADDED_SCORE = -4.0  # a name that only an import gives starts below one that the caption lists
+NOT_PICTURED_SCORE = -9.0
+USUAL_WEIGHT = 0.9  # the fitted prior already allows for this many names that are no person
+# Each other photo of a word that shows the same face multiplies the odds that it is a name.
+RECURRENCE_RATIO, MOST_RECURRENCES = 6.0, 3
+
+
+@dataclass(frozen=True)
+class Stated:
+    # Per pair.
+    scores: Floats  # added to those of the layout
+    replaces_layout: Flags
+    backed: Flags  # has a position or an import behind its score
+    answered: Flags  # the user's answer: outside the assignment, which only sees it as taken
+    denied: Flags  # the user ruled it out for this face
+    # Per mention.
+    pictured: Flags
+    weights: Floats
+
+
+def read_stated(pairs: Pairs, clues: Clues) -> Stated:
+    n_pairs = len(pairs.face)
+    is_listed = pairs.source_name >= 0
+    pictured, weights = is_listed.copy(), np.ones(len(is_listed))
+    scores, placed = np.zeros(n_pairs), np.zeros(n_pairs, bool)
+    if clues.name_weights is not None:
+        weights[is_listed] = np.asarray(clues.name_weights)[pairs.source_name[is_listed]]
+        weights[weights >= USUAL_WEIGHT] = 1
+    if clues.positions is not None:
+        _read_positions(pairs, clues, scores, placed, pictured)
+    scores[~pictured[pairs.mention]] = NOT_PICTURED_SCORE
+    scores[~is_listed[pairs.mention]] = IMPOSSIBLE
+
+    number_of = {label: number for number, label in enumerate(pairs.labels)}
+
+    def pairs_of(row: int) -> Indices:
+        face = pairs.face_of_row[row]
+        return np.arange(pairs.first_pair[face], pairs.first_pair[face + 1])
+
+    def pair_of(row: int, label: object) -> Indices:
+        own = pairs_of(row)
+        return own.compress(pairs.label[pairs.mention[own]] == number_of.get(label, -1))
+
+    backed, answered, denied = placed.copy(), np.zeros(n_pairs, bool), np.zeros(n_pairs, bool)
+    for row, label in clues.imported.items():
+        pair = pair_of(row, label)
+        scores[pair] = np.maximum(scores[pair], ADDED_SCORE) + IMPORTED_SCORE
+        backed[pair] = True
+        weights[pairs.mention[pair]] = 1
+    for row, labels in clues.rejections.items():
+        for label in labels:
+            denied[pair_of(row, label)] = True
+    for row, label in clues.answers.items():
+        denied[pairs_of(row)] = True
+        pair = pair_of(row, label)
+        denied[pair], answered[pair] = False, True
+    taken = pairs.by_mention(answered * 1.0) > 0
+    weights[taken] = 1
+    scores[denied | taken[pairs.mention]] = IMPOSSIBLE
+    replaces_layout = placed | ~pictured[pairs.mention]
+    return Stated(scores, replaces_layout, backed, answered, denied, pictured, weights)
+
+
+def personhood(weights: Floats, recurrences: Floats) -> Floats:
+    """The chance that a word is a name, given how often one face recurs with it."""
+    odds = weights * RECURRENCE_RATIO ** np.minimum(recurrences, MOST_RECURRENCES)
+    return np.asarray(odds / (odds + 1 - weights))
+
+
+def _read_positions(
+    pairs: Pairs, clues: Clues, scores: Floats, placed: Flags, pictured: Flags
+) -> None:
+    stated = [*(clues.positions or ()), None]  # the last is for names that only a clue gave
+    has_position = np.array([position is not None for position in stated])
+    for bag in np.unique(pairs.bag_of_mention[has_position[pairs.source_name]]).tolist():
+        columns, positions = [], []
+        first = pairs.mention_start[bag]
+        for column, name in enumerate(pairs.source_name[first : pairs.mention_start[bag + 1]]):
+            position = stated[name]
+            if position is not None and not position.pictured:
+                pictured[first + column] = False
+            elif position is not None and states_a_place(position):
+                columns.append(column)
+                positions.append(position)
+        if columns and clues.boxes is not None:
+            boxes = clues.boxes[pairs.source_row[pairs.face_start[bag] : pairs.face_start[bag + 1]]]
+            pairs.table(bag, scores)[:, columns] = place_scores(boxes, positions)
+            pairs.table(bag, placed)[:, columns] = True

@@ -1,0 +1,1 @@
+"""Names out of the project: face regions, tables and training sets."""

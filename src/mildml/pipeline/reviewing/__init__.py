@@ -1,0 +1,1 @@
+"""Questions for the user, and what follows from the answers."""
