@@ -1,75 +1,134 @@
-"""What goes into naming a collection, and what comes out."""
+"""What goes into naming a collection, and what comes out.
+
+Faces are rows, counted from 0. The result follows from the `Collection` and from nothing else.
+"""
 
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mildml.position import Position
+from mildml.arrays import Floats, Indices, Vectors
+from mildml.mention import Mention
 
 Period = tuple[date, date]  # the first and last day on which a photo can have been taken
+Status = Literal["named", "suggested", "unknown", "confirmed", "imported"]
 
 
-@dataclass(frozen=True, slots=True)
-class Listed:
-    """One name in one photo's caption or list of people.
-
-    `weight` is the probability that it is a person at all. `person` is who an earlier naming
-    took it for: a local update passes it so that its part of the collection is not regrouped.
-    """
+class Person(NamedTuple):
+    """Someone in the collection. No two have the same name and number."""
 
     name: str
-    position: Position | None = None
-    weight: float = 1.0
-    person: str | None = None
+    number: int | None = None  # 2 in "John Smith (2)"
+    id: int | None = None  # None unless they came in with one
+    accepted: bool = False  # the user typed or confirmed the name, so naming never changes it
+    entry: int | None = None  # their place in the roster
+
+    @property
+    def label(self) -> str:
+        return self.name if self.number is None else f"{self.name} ({self.number})"
 
 
 @dataclass(frozen=True)
 class KnownPerson:
-    """An entry of the roster or, if `chosen`, the user's rename or merge.
-
-    A chosen person takes in everyone whose automatic name is an alias, whatever the faces say.
-    """
+    """An entry of the roster."""
 
     name: str
     aliases: tuple[str, ...] = ()
     born: date | None = None
     died: date | None = None
-    chosen: bool = False
+
+
+@dataclass(frozen=True)
+class DecidedPerson:
+    """Someone whom a decision is about, with what they were when it was made.
+
+    `spellings` are the names that their mentions had, and `faces` some of the faces that they
+    held. Both only tell who is meant: they confirm nothing. A merge pools those of two people.
+    """
+
+    person: Person  # with an id
+    spellings: tuple[str, ...] = ()
+    faces: tuple[int, ...] = ()
+    merged: bool = False  # the user said that `faces` are one person, however unlike they are
+
+
+@dataclass
+class Decisions:
+    """What the decisions in force add up to. Every id is that of one of `people`.
+
+    Each of `people` is in the result, and no two of them ever become one.
+    """
+
+    people: list[DecidedPerson] = field(default_factory=list)
+    answers: dict[int, int | None] = field(default_factory=dict)  # face -> id, or nobody
+    rejections: dict[int, set[int]] = field(default_factory=dict)  # face -> ids that it is not
+    apart: set[frozenset[int]] = field(default_factory=set)  # pairs never proposed as a merge
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What the last whole naming found, so that a part of the collection can be named alone."""
+
+    habits: dict[str, Any]
+    person_of_mention: list[list[Person | None]]  # each with an id; None where it is to be found
 
 
 @dataclass
 class Collection:
-    """Faces, the names listed for their photos, and what the user has said about them."""
+    """Faces, the names given for their photos, and what the user has said about them."""
 
-    vectors: NDArray[np.float32]  # (faces, k), already through the metric
-    photo_of_face: NDArray[np.intp]  # (faces,), indices into the per-photo fields
+    vectors: Vectors  # (faces, k), already through the metric
+    photo_of_face: Indices  # (faces,), indices into the per-photo fields
     boxes: NDArray[np.floating]  # (faces, 4): x, y, width, height
     detector_scores: NDArray[np.floating]  # (faces,)
     photo_sizes: NDArray[Any]  # (photos, 2): width, height
     dates: list[Period | None]  # per photo
-    names: list[list[Listed]]  # per photo
+    mentions: list[list[Mention]]  # per photo
     ordered: list[bool | None] | None = None  # per photo: in mention order? None finds out
-    known: list[KnownPerson] = field(default_factory=list)
-    answers: dict[int, str | None] = field(default_factory=dict)  # face -> person, or nobody
-    rejections: dict[int, set[str]] = field(default_factory=dict)  # face -> persons it is not
+    roster: list[KnownPerson] = field(default_factory=list)
+    decisions: Decisions = field(default_factory=Decisions)
     imported: dict[int, str] = field(default_factory=dict)  # face -> name in the photo's region
-    habits: dict[str, Any] | None = None  # the whole collection's, when this is a part of it
+    hints: dict[int, str] = field(default_factory=dict)  # face -> name in a region in doubt
+    # Stand-ins that mentions have in place of forgotten names, one for each forgotten person.
+    # Like an empty name, a stand-in can take a face, which then has no person.
+    forgotten: set[str] = field(default_factory=set)
+    earlier: Earlier | None = None
     weak_features: bool = False  # a turned head can make one person as unlike as two
+
+
+class Merge(NamedTuple):
+    """Two people who may be one."""
+
+    person: Person
+    into: Person
+    probability: float
+
+
+class Split(NamedTuple):
+    """Faces of a person that may be a namesake's."""
+
+    person: Person
+    faces: tuple[int, ...]
+    probability: float
 
 
 @dataclass
 class Naming:
-    """Who each face is. No two persons have the same name."""
+    """Who each face is."""
 
-    person: list[str | None]
-    caption_name: list[str | None]
-    confidence: NDArray[np.float64]
-    status: list[str]  # named, suggested, unknown, confirmed or imported
-    candidates: list[list[tuple[str, float]]]  # persons with probabilities, best first
-    person_of_name: list[list[str]]  # parallel to Collection.names
-    proposals: list[tuple[str, str, float]]  # doubtful merges: person, into person, probability
-    unknown_group: NDArray[np.intp]  # recurring unknown faces share a number; -1 for the others
-    habits: dict[str, Any]  # what a local update needs of the whole; fit for JSON
+    people: list[Person]  # all who are mentioned, decided or on the roster, pictured or not
+    # Per face.
+    person: list[Person | None]
+    mention: Indices  # the place among its photo's mentions of the one that it takes, or -1
+    confidence: Floats  # the probability of that person; 0 where there is none
+    status: list[Status]
+    candidates: list[list[tuple[Person, float]]]  # best first
+    unknown_group: Indices  # recurring unknown faces share a number; -1 for the others
+    # Parallel to `Collection.mentions`; None for a mention that only holds a place.
+    person_of_mention: list[list[Person | None]]
+    merges: list[Merge]  # proposed, likeliest first
+    splits: list[Split]  # proposed, likeliest first
+    habits: dict[str, Any]  # for `Earlier`; fit for JSON
