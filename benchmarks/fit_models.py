@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from mildml.bags.parse import Indices, run_starts
+from mildml.compiling import compiled
 from mildml.naming.model.prior import Matrix, Network, Trees
 from mildml.naming.pairs import Floats, run_places
 from mildml.naming.photo.marginals import bag_marginals
@@ -85,7 +85,7 @@ def fit_trees(features: Matrix, base: Floats, target: Floats) -> Trees:
     return Trees(*map(np.array, zip(*trees, strict=True)))
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _grow(
     bins: NDArray[np.uint8], drawn: Indices, tried: Indices, slope: Floats, curvature: Floats
 ) -> tuple[Indices, Indices, Indices]:

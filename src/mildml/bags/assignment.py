@@ -1,11 +1,12 @@
 """The best way to pair one bag's faces with its names."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from mildml.compiling import compiled
 
-@njit(cache=True)
+
+@compiled
 def best_assignment(gain: NDArray[np.float64]) -> NDArray[np.intp]:
     """Each row's column, or -1, in the one-to-one pairing with the largest total gain.
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from mildml.bags.assignment import best_assignment
 from mildml.bags.parse import Bags
+from mildml.compiling import compiled
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -84,7 +84,7 @@ def _objective(sums: Floats, bias: float) -> float:
     return float(bias * count @ count - 2 * count @ squares + 2 * np.vdot(total, total))
 
 
-@njit(cache=True, fastmath=True, forceinline=True)
+@compiled(fastmath=True, forceinline=True)
 def _add(z: NDArray[Any], centre: Floats, weight: float, sums: Floats) -> None:
     square = 0.0
     for k in range(len(z)):
@@ -95,7 +95,7 @@ def _add(z: NDArray[Any], centre: Floats, weight: float, sums: Floats) -> None:
     sums[-1] += weight * square
 
 
-@njit(cache=True, fastmath=True, forceinline=True)
+@compiled(fastmath=True, forceinline=True)
 def _total_distance(z: NDArray[Any], centre: Floats, sums: Floats) -> float:
     total = sums[-1]
     for k in range(len(z)):
@@ -104,14 +104,14 @@ def _total_distance(z: NDArray[Any], centre: Floats, sums: Floats) -> float:
     return float(total)
 
 
-@njit(cache=True)
+@compiled
 def _add_labelled(Z: NDArray[Any], centre: Floats, labels: Indices, sums: Floats) -> None:
     for row in range(len(labels)):
         if labels[row] >= 0:
             _add(Z[row], centre, 1.0, sums[labels[row]])
 
 
-@njit(cache=True)
+@compiled
 def _first_guess(
     Z: NDArray[Any], centre: Floats, layout: tuple[Indices, ...], sums: Floats
 ) -> Indices:
@@ -143,7 +143,7 @@ def _first_guess(
     return labels
 
 
-@njit(cache=True)
+@compiled
 def _sweep(
     Z: NDArray[Any],
     centre: Floats,

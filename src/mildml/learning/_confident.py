@@ -1,9 +1,9 @@
 """Faces whose name is probable enough to train on."""
 
 import numpy as np
-from numba import njit
 
 from mildml.bags.parse import Bags, Indices
+from mildml.compiling import compiled
 from mildml.learning._kernels.multiply import Floats
 
 CONFIDENT = 0.7
@@ -57,7 +57,7 @@ def _rivals(odds: Floats, owner: Indices) -> Floats:
     return np.asarray(1 + np.maximum(np.bincount(owner, odds)[owner] - odds, 0))
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _log_ratios(
     Z: Floats, face: Indices, mention: Indices, names: Indices, probability: Floats
 ) -> Floats:

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import overload
 
+from mildml.compiling import compiled
 from mildml.learning._kernels.multiply import Floats
 
 # Sums may be split across vector lanes, but NaN and infinity keep their meaning.
 VECTORISE = {"reassoc", "contract", "nsz"}
 # Left as a call, a kernel exists twice, with its sums split differently: a run that compiles it
 # would use one copy, and a run that loads it from the cache the other.
-vectorised = njit(nogil=True, cache=True, fastmath=VECTORISE, error_model="numpy", forceinline=True)
+vectorised = compiled(nogil=True, fastmath=VECTORISE, error_model="numpy", forceinline=True)
 _RUN = 2048  # pairs summed in their own precision before the sum moves to float64
 
 

@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
+
+from mildml.compiling import compiled
 
 Floats = NDArray[np.floating[Any]]
 
@@ -36,7 +38,7 @@ def aligned_zeros(rows: int, columns: int, dtype: DTypeLike) -> Floats:
     return memory[start : start + size].view(dtype).reshape(rows, columns)
 
 
-@njit(inline="always")
+@compiled(inline="always")
 def multiply(A: Floats, B: Floats, C: Floats, add: bool) -> None:
     """``C = A @ B``, or ``C += A @ B``. C is whole patches; rows of B and C are contiguous."""
     for column in range(0, C.shape[1], PATCH_COLUMNS):

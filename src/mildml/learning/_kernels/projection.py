@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 
 from mildml.bags.parse import Indices
+from mildml.compiling import compiled
 from mildml.learning._kernels.multiply import (
     PATCH_COLUMNS,
     PATCH_ROWS,
@@ -77,7 +77,7 @@ class Projection:
         return aligned_zeros(_CHUNK_ROWS, columns + SKEW, self._X.dtype)
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _project(
     faces: tuple[Floats, Floats],
     rows: Indices,

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mildml.bags.parse import Indices
+from mildml.compiling import compiled
 from mildml.learning._kernels.blocks import BLOCK_FACES, Blocks
 from mildml.learning._kernels.logistic import vectorised
 from mildml.learning._kernels.multiply import Floats, aligned_zeros
@@ -29,7 +29,7 @@ def name_table(blocks: Blocks) -> NameTable:
     )
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def weigh_sharing(blocks: Blocks, upper: int, lower: int, table: NameTable) -> Floats:
     """For each pair of bags from two blocks, row by row, the heaviest shared name's weight, or 0.
 

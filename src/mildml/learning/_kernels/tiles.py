@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from mildml.compiling import compiled
 from mildml.learning._kernels.blocks import BLOCK_FACES, Blocks
 from mildml.learning._kernels.logistic import vectorised, weigh_pairs
 from mildml.learning._kernels.multiply import PATCH_COLUMNS, SKEW, Floats, aligned_zeros, multiply
@@ -86,7 +86,7 @@ def _scratch(blocks: Blocks, dtype: np.dtype[Any]) -> _Scratch:
     )
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _match(
     blocks: Blocks,
     faces: _Faces,
@@ -115,7 +115,7 @@ def _match(
     return loss
 
 
-@njit(inline="always")
+@compiled(inline="always")
 def _block(blocks: Blocks, number: int) -> _Block:
     bags = blocks.bag_start[number + 1] - blocks.bag_start[number]
     return _Block(

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from mildml.bags.parse import Indices
+from mildml.compiling import compiled
 from mildml.naming.model.prior import Matrix
 from mildml.naming.model.resemblance import CLOSENESS, Resemblance
 from mildml.naming.pairs import Floats, Pairs
@@ -117,7 +117,7 @@ class Comparison:
         return self.resemblance.log_ratio(_closest_in_bag(self.vectors, self.pairs.face_start))
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def _squared_distance(vectors: Matrix, i: int, j: int) -> float:
     total = np.float32(0)
     for k in range(vectors.shape[1]):
@@ -126,7 +126,7 @@ def _squared_distance(vectors: Matrix, i: int, j: int) -> float:
     return float(total)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _closest_in_bag(vectors: Matrix, face_start: Indices) -> Floats:
     closest = np.full(len(vectors), 1e30)
     for bag in range(len(face_start) - 1):
@@ -141,7 +141,7 @@ TINY = np.float32(1e-12)
 LOWEST, STEP, LAST = CLOSENESS[0], CLOSENESS[1] - CLOSENESS[0], len(CLOSENESS) - 1
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True, nogil=True)
 def _sum_over_witnesses(
     vectors: Matrix,
     asked: tuple[Indices, Indices, Indices, Indices],

@@ -1,9 +1,9 @@
 """Evidence from a face's look-alikes anywhere in the collection, whatever their photos list."""
 
 import numpy as np
-from numba import njit
 
 from mildml.bags.parse import Indices
+from mildml.compiling import compiled
 from mildml.naming.model.evidence import Comparison
 from mildml.naming.model.prior import Matrix
 from mildml.naming.model.witnesses import Spelled
@@ -86,7 +86,7 @@ def _nearest_elsewhere(vectors: Matrix, bags: Indices) -> tuple[Indices, Matrix]
     return nearest, distances
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _keep_nearest(
     products: Matrix,
     start: int,
@@ -108,7 +108,7 @@ def _keep_nearest(
                 worst[k] = _insert(nearest, distances, k, i, distance)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _insert(nearest: Indices, distances: Matrix, face: int, other: int, distance: float) -> float:
     """Put `other` in its place among the face's nearest, and return the farthest's distance."""
     place = N_NEAREST - 1
@@ -121,7 +121,7 @@ def _insert(nearest: Indices, distances: Matrix, face: int, other: int, distance
     return distances[face, -1]  # type: ignore[no-any-return]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _find_labels(
     asked: tuple[Indices, Indices, Indices],
     spellings: tuple[Indices, Indices],

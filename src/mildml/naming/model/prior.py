@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from mildml.compiling import compiled
 
 PRIOR_FILE = Path(__file__).with_name("prior.npz")
 STRONG_CLOSENESS = 6.5  # of one person's faces, in standard deviations of strangers'
@@ -77,7 +78,7 @@ def load_prior(path: Path = PRIOR_FILE) -> Prior:
     return Prior(Network(*layout), weak, strong)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _sum_trees(
     by_column: Matrix, columns: NDArray[np.intp], thresholds: Matrix, leaves: Matrix
 ) -> Matrix:

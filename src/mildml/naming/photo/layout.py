@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from mildml.bags.parse import Indices, run_starts
+from mildml.compiling import compiled
 from mildml.naming.clues import Clues
 from mildml.naming.model.prior import Matrix, Network
 from mildml.naming.pairs import Flags, Floats, Pairs, run_places, run_sums
@@ -126,7 +126,7 @@ def _describe_boxes(pairs: Pairs, boxes: Floats, clues: Clues) -> Floats:
     return np.column_stack(columns)
 
 
-@njit(cache=True)
+@compiled
 def _compare_sizes(size: Floats, face_start: Indices) -> tuple[Floats, Floats]:
     """Per face: how many in its photo are larger, softly, and its lead over the largest other."""
     larger, lead = np.zeros(len(size)), np.ones(len(size))

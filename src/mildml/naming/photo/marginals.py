@@ -5,11 +5,11 @@ probability is proportional to the exponential of the sum of its pairs' scores.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from mildml.bags.assignment import best_assignment
 from mildml.bags.parse import Indices
+from mildml.compiling import compiled
 from mildml.naming.pairs import Floats, Pairs
 
 IMPOSSIBLE = -1000.0
@@ -40,7 +40,7 @@ def choose_pairs(pairs: Pairs, gains: Floats) -> Indices:
     return np.where(columns >= 0, pairs.first_pair[:-1] + columns, -1)
 
 
-@njit(cache=True)
+@compiled
 def _choose(gains: Table, face_counts: Indices, name_counts: Indices) -> Indices:
     columns = np.empty(face_counts.sum(), np.intp)
     pair = face = 0
@@ -53,7 +53,7 @@ def _choose(gains: Table, face_counts: Indices, name_counts: Indices) -> Indices
     return columns
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _marginals(odds: Table, face_counts: Indices, name_counts: Indices) -> Table:
     result = np.zeros(len(odds))
     start = 0
@@ -75,7 +75,7 @@ def _marginals(odds: Table, face_counts: Indices, name_counts: Indices) -> Table
     return result
 
 
-@njit(cache=True)
+@compiled
 def _sum_over_subsets(
     odds: Table, n_long: int, n_short: int, long_step: int, short_step: int, out: Table
 ) -> None:
@@ -103,7 +103,7 @@ def _sum_over_subsets(
                     out[pair] += flow * completions[i + 1, taken | 1 << j]
 
 
-@njit(cache=True, fastmath=True, forceinline=True)
+@compiled(fastmath=True, forceinline=True)
 def _propagate(odds: Table, out: Table) -> None:
     """Belief propagation for matchings, after Williams and Lau (2014)."""
     n, m = odds.shape
@@ -127,7 +127,7 @@ def _propagate(odds: Table, out: Table) -> None:
             break
 
 
-@njit(cache=True)
+@compiled
 def _allow_for_swaps(odds: Table, out: Table) -> None:
     """Propagation is too sure about two faces that could trade names: weigh each trade exactly."""
     n, m = odds.shape
