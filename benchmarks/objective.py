@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from benchmarks.torch_baseline import TorchObjective
-from mildml.learning.objective import PairObjective
+from mildml.learning import PairObjective
 from mildml.learning.sampling import SampledPairObjective
 
 

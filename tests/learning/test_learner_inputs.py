@@ -10,6 +10,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ortho_group
 
 from mildml import LDML, MildML, MissingLabelLDML
+from mildml.learning import NoPairsError
 from tests.learning.people import draw_faces, fit, roc_area
 
 TRAIN, UNSEEN = draw_faces(0), draw_faces(1)
@@ -102,7 +103,7 @@ def test_bags_without_names_are_left_out(learner, parameters):
     ],
 )
 def test_labels_that_cannot_be_learned_from(learner, parameters, y, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(NoPairsError if "pair" in message else ValueError, match=message):
         learner(**parameters).fit(TRAIN.X[:4], y)
 
 

@@ -14,7 +14,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.special import expit, log_expit
 
-from mildml.learning.objective import PairObjective
+from mildml.learning import PairObjective
 from mildml.learning.sampling import SampledPairObjective
 from tests.learning.plain_objective import assert_agrees, plain_objective, problem
 

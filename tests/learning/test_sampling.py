@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import chisquare
 
 from mildml.bags.parse import parse_bags
-from mildml.learning.objective import PairObjective
+from mildml.learning import PairObjective
 from mildml.learning.sampling import (
     SampledPairObjective,
     closest_faces,

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from mildml.learning.objective import PairObjective
+from mildml.learning import PairObjective
 from tests.conftest import required
 from tests.learning.plain_objective import assert_agrees, plain_objective, problem
 
@@ -31,7 +31,7 @@ def BagLoss(torch):
 @pytest.mark.parametrize("options", [{}, {"balanced": False, "even_names": True}])
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 2e-5), (np.float64, 1e-11)])
 def test_a_torch_device_gives_the_same_objective(options, dtype, tolerance, monkeypatch):
-    monkeypatch.setattr("mildml.learning.torch_tiles.BLOCK_FACES", 32)
+    monkeypatch.setattr("mildml.learning.objective.torch_tiles.BLOCK_FACES", 32)
     X, y, groups, L = problem(SIZES, dtype=dtype)
     found = PairObjective(X + 1000, y, groups, device=TORCH_CPU, **options)(L, 1.5)
     assert found[1].dtype == dtype
@@ -47,7 +47,7 @@ def test_a_missing_device_is_named(device):
 
 def test_without_torch_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    monkeypatch.delitem(sys.modules, "mildml.learning.torch_tiles", raising=False)
+    monkeypatch.delitem(sys.modules, "mildml.learning.objective.torch_tiles", raising=False)
     with pytest.raises(ImportError, match=r"\[torch\]"):
         PairObjective(np.eye(3), ["a", "a", "b"], device="cuda")
 

@@ -1,13 +1,13 @@
 """The best way to pair one bag's faces with its names."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mildml.arrays import Floats, Indices
 from mildml.compiling import compiled
 
 
 @compiled
-def best_assignment(gain: NDArray[np.float64]) -> NDArray[np.intp]:
+def best_assignment(gain: Floats) -> Indices:
     """Each row's column, or -1, in the one-to-one pairing with the largest total gain.
 
     Leaving a row out gains 0. This is the Hungarian method by shortest augmenting paths, compiled

@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mildml.arrays import Floats, Indices
 from mildml.bags.assignment import best_assignment
 from mildml.bags.parse import Bags
 from mildml.compiling import compiled
-
-Indices = NDArray[np.intp]
-Floats = NDArray[np.float64]
 
 # A bag changes only for a gain beyond rounding error, so that ties cannot flip for ever.
 RELATIVE_TOLERANCE = 1e-9

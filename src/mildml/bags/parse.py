@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Indices = NDArray[np.intp]
+from mildml.arrays import Indices as Indices
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mildml.arrays import Floats
 from mildml.experiments.results import Results
 from mildml.experiments.trials import (
     MILD_CLEAN,
@@ -18,7 +18,7 @@ from mildml.experiments.trials import (
     Method,
 )
 
-Scores = Callable[[Method], NDArray[np.float64]]
+Scores = Callable[[Method], Floats]
 
 VERIFICATION, NAMING = ("average_precision", "roc_area"), ("accuracy",)
 # The lead, in points, that a claim needs.
@@ -28,9 +28,9 @@ COMPARABLE, BETTER = -1.0, 0.1
 class Claim(NamedTuple):
     text: str
     measures: tuple[str, ...]
-    lead: Callable[[Scores], NDArray[np.float64]]  # per seed, in points
+    lead: Callable[[Scores], Floats]  # per seed, in points
     needed: float = BETTER
-    premise: Callable[[Scores], NDArray[np.float64]] | None = None  # must be BETTER too
+    premise: Callable[[Scores], Floats] | None = None  # must be BETTER too
 
 
 class Verdict(NamedTuple):
@@ -78,7 +78,7 @@ CLAIMS = (
 def judge(claim: Claim, results: Results, form: str) -> Verdict:
     """A claim holds if it does for every seed and measure, and fails if it does not on average."""
 
-    def table(quantity: Callable[[Scores], NDArray[np.float64]]) -> NDArray[np.float64]:
+    def table(quantity: Callable[[Scores], Floats]) -> Floats:
         scores = [partial(results.scores, form=form, measure=name) for name in claim.measures]
         return np.array([quantity(score) for score in scores])
 

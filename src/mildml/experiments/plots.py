@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from mildml.arrays import Floats
 from mildml.experiments.results import Results
 from mildml.experiments.trials import FORMS, MEASURES, METHODS, Method
 
@@ -42,7 +43,7 @@ def write_plots(results: Results, out: Path) -> None:
     figure.savefig(out / "plots.png", dpi=90)
 
 
-def _draw(axes: Axes, method: Method, x: ArrayLike, by_seed: NDArray[np.float64]) -> None:
+def _draw(axes: Axes, method: Method, x: ArrayLike, by_seed: Floats) -> None:
     colour = _COLOURS[method.learner]
     axes.plot(x, by_seed.mean(axis=0), _LINES[method.supervision], color=colour, label=str(method))
     axes.fill_between(x, by_seed.min(axis=0), by_seed.max(axis=0), color=colour, alpha=0.1, lw=0)

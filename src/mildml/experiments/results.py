@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mildml.arrays import Floats
 from mildml.experiments.trials import Method, Trial
 
 
@@ -26,9 +26,7 @@ class Results:
         """Summaries average over these, so that no rank is chosen by its test score."""
         return self.ranks[len(self.ranks) // 2 :]
 
-    def scores(
-        self, method: Method, form: str, measure: str, rank: int | None = None
-    ) -> NDArray[np.float64]:
+    def scores(self, method: Method, form: str, measure: str, rank: int | None = None) -> Floats:
         """One score per seed, at this rank or else averaged over the upper ranks."""
         trials = self._matching(method, form, [rank] if rank else self.upper_ranks)
         return np.array(
@@ -38,7 +36,7 @@ class Results:
             ]
         )
 
-    def curves(self, method: Method, form: str) -> NDArray[np.float64]:
+    def curves(self, method: Method, form: str) -> Floats:
         """Shape (seeds, points, 2): faces named and precision, averaged over the upper ranks."""
         trials = self._matching(method, form, self.upper_ranks)
         points = min(len(trial.curve) for trial in trials)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mildml.arrays import Floats
 from mildml.experiments.claims import BETTER, CLAIMS, COMPARABLE, judge
 from mildml.experiments.results import Results
 from mildml.experiments.trials import FORMS, L2, MEASURES, METHODS, PRINCIPAL_AXES, Method
@@ -76,7 +76,7 @@ def _rows() -> list[tuple[str, Method, str]]:
     ]
 
 
-def _spread(scores: NDArray[np.float64]) -> str:
+def _spread(scores: Floats) -> str:
     return f"{scores.mean():.1f}" + (f" ± {scores.std(ddof=1):.1f}" if len(scores) > 1 else "")
 
 

@@ -1,18 +1,15 @@
 """The poster's two tasks, as scores in percent for the test half under any metric."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mildml.arrays import Floats
 from mildml.bags.graph import name_by_graph
 from mildml.bags.parse import parse_bags
 from mildml.errors import MildMLError
 from mildml.experiments.annotated import AnnotatedFaces
 from mildml.learning.sampling import closest_faces, sample_negative_pairs, sample_positive_pairs
-
-Floats = NDArray[np.floating[Any]]
 
 # Without a limit, the most pictured person has more positive pairs than everyone else together.
 MOST_FACES_OF_A_PERSON = 20

@@ -1,8 +1,9 @@
 """Learn a Mahalanobis metric from labels, bags of labels or candidate labels."""
 
-from mildml.learning._learners import LDML, MildML, MissingLabelLDML, load_metric
-from mildml.learning._metric import BagDistance, MetricLearner
-from mildml.learning.objective import PairObjective
+from mildml.learning.estimators import LDML, MildML, MissingLabelLDML, load_metric
+from mildml.learning.metric import BagDistance, MetricLearner
+from mildml.learning.objective.exact import PairObjective
+from mildml.learning.objective.inputs import NoPairsError
 from mildml.learning.sampling import SampledPairObjective
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "MetricLearner",
     "MildML",
     "MissingLabelLDML",
+    "NoPairsError",
     "PairObjective",
     "SampledPairObjective",
     "load_metric",

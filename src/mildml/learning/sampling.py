@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from mildml.bags.parse import Bags, Indices, run_starts
-from mildml.learning._kernels.logistic import weigh_pairs
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._kernels.pairs import gather_gradient, select_faces
-from mildml.learning._kernels.projection import Projection
-from mildml.learning._kernels.threads import run_in_order
-from mildml.learning.objective_inputs import (
+from mildml.arrays import Floats, Indices
+from mildml.bags.parse import Bags, run_starts
+from mildml.learning.objective.compiled.logistic import weigh_pairs
+from mildml.learning.objective.compiled.pairs import gather_gradient, select_faces
+from mildml.learning.objective.compiled.projection import Projection
+from mildml.learning.objective.compiled.threads import run_in_order
+from mildml.learning.objective.inputs import (
     checked_faces,
     checked_metric,
     name_weights,
@@ -46,7 +46,7 @@ class PairSample:
 
     pairs: Indices
     names: Indices
-    weights: NDArray[np.float64]
+    weights: Floats
     population: float
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from mildml.learning._kernels.blocks import lay_out
-from mildml.learning._kernels.sharing import count_positive_pairs
-from mildml.learning.objective_inputs import name_weights, named_bags, pair_factors
-from mildml.learning.torch_tiles import TorchTiles, torch  # type: ignore[attr-defined]
+from mildml.learning.objective.compiled.blocks import lay_out
+from mildml.learning.objective.compiled.sharing import count_positive_pairs
+from mildml.learning.objective.inputs import name_weights, named_bags, pair_factors
+from mildml.learning.objective.torch_tiles import TorchTiles, torch  # type: ignore[attr-defined]
 
 
 class BagLoss(torch.nn.Module):

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mildml.learning._kernels.blocks import Blocks, lay_out
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._kernels.projection import Projection
-from mildml.learning._kernels.sharing import count_positive_pairs
-from mildml.learning._kernels.tiles import all_pairs
-from mildml.learning.objective_inputs import (
+from mildml.arrays import Floats
+from mildml.learning.objective.compiled.blocks import Blocks, lay_out
+from mildml.learning.objective.compiled.projection import Projection
+from mildml.learning.objective.compiled.sharing import count_positive_pairs
+from mildml.learning.objective.compiled.tiles import all_pairs
+from mildml.learning.objective.inputs import (
     checked_faces,
     checked_metric,
     name_weights,
@@ -79,7 +79,7 @@ class PairObjective:
         if device == "cpu":
             self._evaluate = partial(_evaluate, Projection(faces, self._centre, places), blocks)
         else:
-            from mildml.learning.torch_tiles import TorchEvaluator
+            from mildml.learning.objective.torch_tiles import TorchEvaluator
 
             self._evaluate = TorchEvaluator(faces[rows] - self._centre, bags, weights, device)
 

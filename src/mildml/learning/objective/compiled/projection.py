@@ -4,18 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mildml.bags.parse import Indices
+from mildml.arrays import Floats, Indices
 from mildml.compiling import compiled
-from mildml.learning._kernels.multiply import (
+from mildml.learning.objective.compiled.multiply import (
     PATCH_COLUMNS,
     PATCH_ROWS,
     SKEW,
-    Floats,
     aligned_zeros,
     multiply,
     round_up,
 )
-from mildml.learning._kernels.threads import run_in_order
+from mildml.learning.objective.compiled.threads import run_in_order
 
 PADDING = -1
 _CHUNK_ROWS = 128

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mildml.bags.parse import Bags, Indices
+from mildml.arrays import Floats, Indices
+from mildml.bags.parse import Bags
 from mildml.compiling import compiled
-from mildml.learning._kernels.multiply import Floats
 
 CONFIDENT = 0.7
 # The metric was fitted to these very bags, so its evidence is overstated.
@@ -36,7 +36,7 @@ def confident_labels(Z: Floats, bags: Bags) -> Indices:
         return np.asarray(free / (1 + np.bincount(face, free)[face]))
 
     def won(probability: Floats) -> Floats:
-        return np.bincount(place, probability, LAST_PLACE + 1) + 1.0
+        return np.asarray(np.bincount(place, probability, LAST_PLACE + 1) + 1.0)
 
     prior = np.full(LAST_PLACE + 1, 1.5)
     probability = marginals(prior[place])

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mildml.bags.parse import Bags, Indices
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._pairs import draw_pairs
-from mildml.learning._problem import DEFAULT_RANK, Fit, Settings, bags_of_one
-from mildml.learning._solvers import SOLVERS
-from mildml.learning._space import WIDE, find_space, leading_part
+from mildml.arrays import Floats, Indices
+from mildml.bags.parse import Bags
+from mildml.learning.fitting.pairs import draw_pairs
+from mildml.learning.fitting.problem import DEFAULT_RANK, Fit, Settings, bags_of_one
+from mildml.learning.fitting.solvers import SOLVERS
+from mildml.learning.fitting.space import WIDE, find_space, leading_part
 
 # A fit run to convergence would learn a sample by heart, so all pairs are used for longer.
 MOST_EXACT_ROWS = 30_000

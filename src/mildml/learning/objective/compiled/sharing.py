@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mildml.bags.parse import Indices
+from mildml.arrays import Floats, Indices
 from mildml.compiling import compiled
-from mildml.learning._kernels.blocks import BLOCK_FACES, Blocks
-from mildml.learning._kernels.logistic import vectorised
-from mildml.learning._kernels.multiply import Floats, aligned_zeros
+from mildml.learning.objective.compiled.blocks import BLOCK_FACES, Blocks
+from mildml.learning.objective.compiled.logistic import vectorised
+from mildml.learning.objective.compiled.multiply import aligned_zeros
 
 
 class NameTable(NamedTuple):

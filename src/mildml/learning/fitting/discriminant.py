@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import eigh
 
-from mildml.learning._arrays import BLOCK_ROWS
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._pairs import PairSet
+from mildml.arrays import Flags, Floats
+from mildml.learning.blockwise import BLOCK_ROWS
+from mildml.learning.fitting.pairs import PairSet
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def measure_scatter(X: Floats, variances: Floats, pairs: PairSet) -> Scatter:
     # Unit variances keep one huge axis from drowning the others' float32 sums.
     sizes = np.sqrt(variances + 1e-6)
 
-    def moments(chosen: NDArray[np.bool_]) -> Floats:
+    def moments(chosen: Flags) -> Floats:
         (left, right), roots = faces[chosen].T, np.sqrt(pairs.weights[chosen, None]).astype(X.dtype)
         total = 1e-5 * np.eye(len(sizes))
         for start in range(0, len(left), BLOCK_ROWS):

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import OptimizeResult, minimize
 
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._space import square_root
+from mildml.arrays import Floats
+from mildml.learning.fitting.space import square_root
 
 Objective = Callable[[Floats, float], tuple[float, Floats, float]]
 Observer = Callable[[Floats], None]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
+from mildml.arrays import Floats
 from mildml.compiling import compiled
-from mildml.learning._kernels.multiply import Floats
 
 # Sums may be split across vector lanes, but NaN and infinity keep their meaning.
 VECTORISE = {"reassoc", "contract", "nsz"}

@@ -6,9 +6,8 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.utils.extmath import randomized_svd
 
-from mildml.bags.parse import Indices
-from mildml.learning._arrays import by_blocks
-from mildml.learning._kernels.multiply import Floats
+from mildml.arrays import Floats, Indices
+from mildml.learning.blockwise import by_blocks
 
 # Past this many columns, only the leading principal axes are found.
 WIDE = 512

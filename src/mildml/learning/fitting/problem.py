@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from mildml.bags.parse import Bags, Indices
-from mildml.learning._arrays import by_blocks
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._solvers import Objective
-from mildml.learning.objective import PairObjective
-from mildml.learning.objective_inputs import require_negative_pair, require_shared_name
+from mildml.arrays import Floats, Indices
+from mildml.bags.parse import Bags
+from mildml.learning.blockwise import by_blocks
+from mildml.learning.fitting.solvers import Objective
+from mildml.learning.objective.exact import PairObjective
+from mildml.learning.objective.inputs import require_negative_pair, require_shared_name
 from mildml.learning.sampling import SampledPairObjective, sample_negative_pairs
 
 DEFAULT_RANK = 128

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mildml.learning._kernels.multiply import Floats
+from mildml.arrays import Floats
 
 BLOCK_ROWS = 2048
 

@@ -11,12 +11,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._landmarks import Kernel, Landmarks
-from mildml.learning._pairs import draw_pairs
-from mildml.learning._storage import File, write_model
-from mildml.learning._verification import distance_threshold
-from mildml.learning.objective_inputs import named_bags
+from mildml.arrays import Floats
+from mildml.learning.fitting.pairs import draw_pairs
+from mildml.learning.kernels import Kernel, Landmarks
+from mildml.learning.model_file import File, write_model
+from mildml.learning.objective.inputs import named_bags
+from mildml.learning.thresholds import distance_threshold
 
 PRECISIONS = [np.float64, np.float32]
 _SAVED_NUMBERS = ("bias_", "shrinkage_", "loss_curve_", "n_iter_", "n_features_in_")

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mildml.bags.parse import Bags, Indices
-from mildml.learning._kernels.blocks import Blocks, lay_out
-from mildml.learning._kernels.multiply import Floats
+from mildml.arrays import Floats, Indices
+from mildml.bags.parse import Bags
+from mildml.learning.objective.compiled.blocks import Blocks, lay_out
 
 try:
     import torch

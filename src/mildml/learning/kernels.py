@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from scipy.linalg import eigh
 from sklearn.metrics.pairwise import additive_chi2_kernel, manhattan_distances, pairwise_kernels
 
-from mildml.bags.parse import Indices
-from mildml.learning._arrays import by_blocks
-from mildml.learning._kernels.multiply import Floats
+from mildml.arrays import Floats, Indices
+from mildml.learning.blockwise import by_blocks
 
 Kernel = str | Callable[..., Any]
 

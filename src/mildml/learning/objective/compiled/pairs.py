@@ -1,11 +1,7 @@
 """The loss's parts for a list of pairs of bags."""
 
-import numpy as np
-from numpy.typing import NDArray
-
-from mildml.bags.parse import Indices
-from mildml.learning._kernels.logistic import vectorised
-from mildml.learning._kernels.multiply import Floats
+from mildml.arrays import Floats, Indices
+from mildml.learning.objective.compiled.logistic import vectorised
 
 
 @vectorised
@@ -30,7 +26,7 @@ def select_faces(
 
 @vectorised
 def gather_gradient(
-    Z: Floats, faces: Indices, slopes: Floats, ends: NDArray[np.intp], top: int, gradient: Floats
+    Z: Floats, faces: Indices, slopes: Floats, ends: Indices, top: int, gradient: Floats
 ) -> None:
     """Add half the gradient in the rows of Z from ``top`` on, from the pairs with an end there.
 

@@ -3,10 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from mildml.bags.parse import Bags, Indices, parse_bags
-from mildml.learning._kernels.multiply import Floats
+from mildml.arrays import Floats, Indices
+from mildml.bags.parse import Bags, parse_bags
+
+
+class NoPairsError(ValueError):
+    """The labels give no positive pair of bags, or no negative one: there is nothing to learn."""
 
 
 def checked_faces(X: ArrayLike) -> tuple[Floats, Floats]:
@@ -35,12 +39,12 @@ def named_bags(y: Any, groups: Any, n_rows: int) -> tuple[Bags, Indices]:
 
 def require_shared_name(bags: Bags) -> None:
     if np.bincount(bags.names).max(initial=0) < 2:
-        raise ValueError(
+        raise NoPairsError(
             f"There is no positive pair: no two of the {bags.n_bags} bags with names share one."
         )
 
 
-def name_weights(bags: Bags, even_names: bool) -> NDArray[np.float64]:
+def name_weights(bags: Bags, even_names: bool) -> Floats:
     """Each label's weight. A positive pair weighs as much as the heaviest name that it shares."""
     bags_of_name = np.bincount(bags.names)
     return 1 / np.maximum(bags_of_name - 1, 1) if even_names else np.ones(len(bags_of_name))
@@ -48,7 +52,7 @@ def name_weights(bags: Bags, even_names: bool) -> NDArray[np.float64]:
 
 def require_negative_pair(negative_pairs: float) -> None:
     if negative_pairs == 0:
-        raise ValueError("There is no negative pair: every two bags with names share one.")
+        raise NoPairsError("There is no negative pair: every two bags with names share one.")
 
 
 def pair_factors(

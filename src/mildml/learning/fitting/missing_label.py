@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from mildml.arrays import Floats, Indices
 from mildml.bags.graph import name_by_graph
-from mildml.bags.parse import Indices
-from mildml.learning._arrays import by_blocks
-from mildml.learning._guarded import GuardedTrainer
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._likelihood import LikelihoodTrainer
-from mildml.learning._pairs import draw_pairs
-from mildml.learning._problem import Fit, bags_of_one
+from mildml.learning.blockwise import by_blocks
+from mildml.learning.fitting.likelihood import LikelihoodTrainer
+from mildml.learning.fitting.pairs import draw_pairs
+from mildml.learning.fitting.problem import Fit, bags_of_one
+from mildml.learning.fitting.validated import ValidatedTrainer
 
 MOST_ROUNDS = 10
 # The labels have settled once fewer than this share of them change in a round.
@@ -17,7 +16,7 @@ SETTLED = 0.005
 
 
 def alternate(
-    trainer: GuardedTrainer | LikelihoodTrainer, X: Floats, rows: Indices
+    trainer: ValidatedTrainer | LikelihoodTrainer, X: Floats, rows: Indices
 ) -> tuple[Fit, Indices, int]:
     """The last fit, the label number or -1 that it gives each of `rows`, and the rounds run."""
     bags, rng = trainer.bags, trainer.settings.rng

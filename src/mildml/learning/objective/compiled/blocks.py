@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mildml.bags.parse import Bags, Indices, run_starts
-from mildml.learning._kernels.multiply import PATCH_COLUMNS, Floats, round_up
-from mildml.learning._kernels.projection import PADDING
+from mildml.arrays import Floats, Indices
+from mildml.bags.parse import Bags, run_starts
+from mildml.learning.objective.compiled.multiply import PATCH_COLUMNS, round_up
+from mildml.learning.objective.compiled.projection import PADDING
 
 BLOCK_FACES = 256
 

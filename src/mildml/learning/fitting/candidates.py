@@ -4,9 +4,9 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import csr_array
 
-from mildml.bags.parse import Bags, Indices
-from mildml.learning._arrays import by_blocks
-from mildml.learning._kernels.multiply import Floats
+from mildml.arrays import Floats, Indices
+from mildml.bags.parse import Bags
+from mildml.learning.blockwise import by_blocks
 
 MOST_PASSES = 30
 SETTLED = 1e-3

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr, stdtrit
 
-from mildml.bags.parse import Bags, Indices
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._pairs import PairSet, draw_pairs
+from mildml.arrays import Flags, Floats, Indices
+from mildml.bags.parse import Bags
+from mildml.learning.fitting.pairs import PairSet, draw_pairs
 
 # Into how many parts the names are dealt, again and again while too few could be held out.
 DEALS = (3, 2, 2, 2)
@@ -22,7 +21,7 @@ MANY_BAGS = 20_000
 
 @dataclass(frozen=True)
 class Fold:
-    trains: NDArray[np.bool_]  # per bag
+    trains: Flags  # per bag
     held_out: PairSet
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from mildml.learning._kernels.multiply import Floats
+from mildml.arrays import Floats
 
 
 def distance_threshold(

@@ -14,11 +14,10 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
+from mildml.arrays import Floats
 from mildml.compiling import compiled
-
-Floats = NDArray[np.floating[Any]]
 
 PATCH_ROWS = 8
 PATCH_COLUMNS = 32

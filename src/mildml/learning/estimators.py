@@ -12,19 +12,19 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
-from mildml.bags.parse import Bags, Indices
-from mildml.learning._alternation import alternate
-from mildml.learning._guarded import GuardedTrainer
-from mildml.learning._kernels.multiply import Floats
-from mildml.learning._landmarks import Kernel, choose_landmarks
-from mildml.learning._likelihood import LikelihoodTrainer
-from mildml.learning._metric import PRECISIONS, MetricLearner
-from mildml.learning._problem import Fit, Settings, order_by_content, require_both_kinds
-from mildml.learning._solvers import SOLVERS
-from mildml.learning._storage import File, read_model
-from mildml.learning.objective_inputs import named_bags
+from mildml.arrays import Floats, Indices
+from mildml.bags.parse import Bags
+from mildml.learning.fitting.likelihood import LikelihoodTrainer
+from mildml.learning.fitting.missing_label import alternate
+from mildml.learning.fitting.problem import Fit, Settings, order_by_content, require_both_kinds
+from mildml.learning.fitting.solvers import SOLVERS
+from mildml.learning.fitting.validated import ValidatedTrainer
+from mildml.learning.kernels import Kernel, choose_landmarks
+from mildml.learning.metric import PRECISIONS, MetricLearner
+from mildml.learning.model_file import File, read_model
+from mildml.learning.objective.inputs import named_bags
 
-Trainer = GuardedTrainer | LikelihoodTrainer
+Trainer = ValidatedTrainer | LikelihoodTrainer
 
 
 class _Learner(MetricLearner):
@@ -110,7 +110,7 @@ class _Learner(MetricLearner):
             faces = landmarks.project(faces, weights)
         bags, rows = order_by_content(faces, bags, rows)
         if self.shrinkage == "auto":
-            trainer: Trainer = GuardedTrainer(faces, rows, bags, settings)
+            trainer: Trainer = ValidatedTrainer(faces, rows, bags, settings)
         else:
             trainer = LikelihoodTrainer(faces, rows, bags, settings, float(self.shrinkage))
         # Idle BLAS threads spin, and would take the cores from the objective's own.
@@ -225,7 +225,7 @@ class MildML(_Learner):
     def _train(self, trainer: Trainer, X: Floats, rows: Indices) -> Fit:
         bags = trainer.bags
         alone = ((bags.sizes == 1) & (bags.name_counts == 1))[bags.bag_of_row]
-        if self.retrain and not alone.all() and isinstance(trainer, GuardedTrainer):
+        if self.retrain and not alone.all() and isinstance(trainer, ValidatedTrainer):
             fit, numbers = trainer.retrain()
         else:
             first_name = bags.names[bags.name_start[bags.bag_of_row]]

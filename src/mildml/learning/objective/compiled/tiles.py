@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mildml.arrays import Floats
 from mildml.compiling import compiled
-from mildml.learning._kernels.blocks import BLOCK_FACES, Blocks
-from mildml.learning._kernels.logistic import vectorised, weigh_pairs
-from mildml.learning._kernels.multiply import PATCH_COLUMNS, SKEW, Floats, aligned_zeros, multiply
-from mildml.learning._kernels.sharing import NameTable, name_table, weigh_sharing
-from mildml.learning._kernels.threads import run_in_order
+from mildml.learning.objective.compiled.blocks import BLOCK_FACES, Blocks
+from mildml.learning.objective.compiled.logistic import vectorised, weigh_pairs
+from mildml.learning.objective.compiled.multiply import PATCH_COLUMNS, SKEW, aligned_zeros, multiply
+from mildml.learning.objective.compiled.sharing import NameTable, name_table, weigh_sharing
+from mildml.learning.objective.compiled.threads import run_in_order
 
 # A pair of bags selects one pair of faces. Between larger bags the tile of slopes is
 # mostly zeros, and visiting the selected pairs is quicker than a matrix product.

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-from mildml.bags.parse import Bags, Indices
-from mildml.learning._arrays import by_blocks
-from mildml.learning._kernels.multiply import Floats
+from mildml.arrays import Flags, Floats, Indices
+from mildml.bags.parse import Bags
+from mildml.learning.blockwise import by_blocks
 from mildml.learning.sampling import closest_faces, sample_negative_pairs, sample_positive_pairs
 
 PAIRS_PER_BAG = 4
@@ -32,7 +31,7 @@ class PairSet:
     positive_share: float  # among all pairs of the collection
 
     @cached_property
-    def positive(self) -> NDArray[np.bool_]:
+    def positive(self) -> Flags:
         return np.arange(len(self.pairs)) < len(self.names)
 
     @property
