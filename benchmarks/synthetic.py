@@ -12,7 +12,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from faker.providers.person.en_US import Provider
 from PIL import Image
 
 from mildml.archive.scan import scan_photos
@@ -30,6 +29,7 @@ from mildml.store.photos import (
     save_content,
 )
 from mildml.store.project import Project
+from mildml.wordlists import word_list
 
 WIDTH, HEIGHT, DIMENSIONS = 480, 320, 128
 FACES_PER_PERSON, NOISE = 5, 0.85
@@ -72,9 +72,9 @@ def unit(vectors):
 
 
 def draw_names(random, count):
-    given, family = list(Provider.first_names), list(Provider.last_names)
+    given, family = word_list("usual_given")[::7], word_list("usual_surname")[::10]
     numbers = random.choice(len(given) * len(family), count, replace=False).tolist()
-    return [f"{given[n % len(given)]} {family[n // len(given)]}" for n in numbers]
+    return [f"{given[n % len(given)]} {family[n // len(given)]}".title() for n in numbers]
 
 
 def draw_photos(random, faces):

@@ -98,9 +98,9 @@ def test_text_past_the_limit_is_refused(read):
 
 def test_importing_and_plain_lists_load_no_name_data():
     script = """
-from mildml.captions.lexicon import tables
+from mildml.wordlists import word_list
 from mildml.captions import split_people
 split_people("Ann Lee; Tom Roe")
-assert tables._load.cache_info().currsize == 0
+assert word_list.cache_info().currsize == 0
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,4 +1,4 @@
-"""Text to people and their stated positions. The name data is loaded on first use."""
+"""Text to people and their stated positions. The word lists are loaded on first use."""
 
 from mildml.captions.finder import find_names, find_names_in
 from mildml.captions.names.cells import split_people, tidy_name

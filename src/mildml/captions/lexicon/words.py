@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from mildml.captions.lexicon import grammar
-from mildml.captions.lexicon.tables import listed
+from mildml.wordlists import listed
 
 _NATIONALITY = re.compile(r".{2,}(?:ians?|[^m]ans?|ese|ish|[^a]i|ic|ch)")
 _AGENT = re.compile(
@@ -87,8 +87,8 @@ def look_up(key: str, language: str) -> Word:
         or (head in grammar.FOREIGN_TITLES and (language != "en" or not given))
         or (compound and common and first in grammar.TITLES)
     )
-    proper, region = listed(key, "proper", "en"), listed(key, "region")
-    inflected = language == "en" and listed(last, "inflected", "en")
+    proper, region = listed(key, "proper"), listed(key, "region")
+    inflected = language == "en" and listed(last, "inflected")
     return Word(
         given=given,
         surname=surname,
@@ -140,7 +140,8 @@ def _is_common(key: str, language: str) -> bool:
     if language != "en" and listed(key, "frequent") and listed(key, "common", "en"):
         return True
     # German coins its compounds faster than a dictionary can list them.
+    shortest_tail = 4 if listed(key, "surname") else 3
     return language == "de" and any(
         listed(key[cut:], "common", "de") and listed(key[:cut].removesuffix("s"), "common", "de")
-        for cut in range(4, min(len(key) - 4, 24))
+        for cut in range(4, min(len(key) - shortest_tail, 23) + 1)
     )

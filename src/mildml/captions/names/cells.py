@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 
 from mildml.captions.lexicon import grammar
-from mildml.captions.lexicon.tables import listed
 from mildml.captions.lexicon.words import look_up
 from mildml.captions.text import check_length, compose, fold, plain_text
+from mildml.wordlists import listed
 
 _SEPARATOR = re.compile(r"[;|\n]| / ")
 _CONJUNCTION = re.compile(r" (?:and|&|und|et) ")

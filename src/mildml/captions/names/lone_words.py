@@ -17,6 +17,8 @@ def judge_lone_word(phrase: Phrase, context: Context) -> float:
     word = token.word
     if context.firm or len(token.key) < 2 or (word.title and not word.usual_surname):
         return 0
+    if word.thing and token.key in grammar.ABBREVIATIONS:
+        return 0
     if phrase.titled:
         return _judge_titled(word, context)
     # "Dean of Women" and "Tintype of a soldier", but "Huth of Germany".

@@ -5,11 +5,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from nicknames import NickNamer
+from mildml.wordlists import nicknames
 
 GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in ("ii", "iii", "iv")
@@ -149,9 +149,8 @@ def _alike_words(words: Iterable[str]) -> dict[str, set[str]]:
     alike: dict[str, set[str]] = defaultdict(set)
     # Words one edit apart become equal when each loses at most one letter.
     by_remainder: dict[str, list[str]] = defaultdict(list)
-    nicknames = _nicknames()
     for word in sorted(words):
-        for nickname in nicknames.get(word, ()):
+        for nickname in nicknames().get(word, ()):
             alike[word].add(nickname)
             alike[nickname].add(word)
         if SHORTEST_MISTYPED_WORD <= len(word) <= LONGEST_MISTYPED_WORD and word.isalpha():
@@ -163,8 +162,3 @@ def _alike_words(words: Iterable[str]) -> dict[str, set[str]]:
             for word in group:
                 alike[word].update(group[:MOST_COMPARED])
     return alike
-
-
-@cache
-def _nicknames() -> dict[str, set[str]]:
-    return NickNamer().nickname_lookup
