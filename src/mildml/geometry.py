@@ -24,6 +24,14 @@ class Box(NamedTuple):
     def scaled(self, across: float, down: float) -> "Box":
         return Box(self.x * across, self.y * down, self.width * across, self.height * down)
 
+    def turned(self, degrees: int, width: float, height: float) -> "Box":
+        """This box in a photo of that size, once the photo is turned clockwise by right angles."""
+        box = self
+        for _ in range(degrees // 90 % 4):
+            box = Box(height - box.y - box.height, box.x, box.height, box.width)
+            width, height = height, width
+        return box
+
     def shared_area(self, other: "Box") -> float:
         width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
         height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)

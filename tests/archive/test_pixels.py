@@ -5,10 +5,12 @@ import sys
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
-from mildml.archive.images.pixels import MAX_FILE_BYTES, open_photo
+from mildml.archive.images.formats import MAX_FILE_BYTES, SUFFIXES, photo_format
+from mildml.archive.images.pixels import open_photo
 from mildml.errors import UnreadableFile
 from tests.vision.scenes import dng, pair, save_turned
 
@@ -24,7 +26,9 @@ def gap(pixels, expected):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".lzw.tif", ".webp", ".heic", ".dng"])
+@pytest.mark.parametrize(
+    "suffix", [".jpg", ".png", ".tif", ".lzw.tif", ".webp", ".heic", ".avif", ".dng"]
+)
 def test_every_orientation_comes_out_upright(tmp_path, upright, suffix, orientation):
     path = tmp_path / f"photo{suffix}"
     options = {"compression": "tiff_lzw"} if "lzw" in suffix else {}
@@ -35,6 +39,8 @@ def test_every_orientation_comes_out_upright(tmp_path, upright, suffix, orientat
     assert gap(part, upright.reduce(2).crop((10, 5, 70, 60))) < 8
     assert np.array_equal(part, picture.window(2)[5:60, 10:70])
     assert gap(picture.pixels(), upright) < 3
+    for turn in (90, 180, 270):
+        assert gap(picture.turned(turn).pixels(), np.rot90(picture.pixels(), -turn // 90)) == 0
 
 
 @pytest.mark.parametrize("orientation", [3, 6])
@@ -97,9 +103,28 @@ def test_a_truncated_jpeg_gives_what_survives(tmp_path, upright, progressive):
     assert gap(open_photo(path).pixels()[:80], np.asarray(upright)[:80]) < 3
 
 
-def test_content_counts_and_not_the_suffix(tmp_path, upright):
-    upright.save(tmp_path / "a.jpg", "PNG")
-    assert gap(open_photo(tmp_path / "a.jpg").pixels(), upright) == 0
+@pytest.mark.parametrize("name", ["a.jpg", "a.heic", "a.tif", "a.nef", "a"])
+@pytest.mark.parametrize("format", SUFFIXES)
+def test_content_counts_and_not_the_suffix(tmp_path, upright, format, name):
+    sample = upright.crop((30, 20, 94, 84))
+    if format == "HEIF":
+        pillow_heif.from_pillow(sample).save(tmp_path / name)
+    else:
+        sample.save(tmp_path / name, format)
+    assert photo_format(tmp_path / name) == format
+    assert gap(open_photo(tmp_path / name).pixels(), sample) < 4
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.jpg"])
+def test_raw_data_under_another_suffix(tmp_path, upright, name):
+    (tmp_path / name).write_bytes(dng(upright, 1))
+    assert photo_format(tmp_path / name) == "RAW"
+    assert gap(open_photo(tmp_path / name).pixels(), upright) < 3
+
+
+def test_a_png_with_a_large_profile(tmp_path, upright):
+    upright.save(tmp_path / "a.png", icc_profile=bytes(3_000_000))
+    assert gap(open_photo(tmp_path / "a.png").pixels(), upright) == 0
 
 
 def test_damaged_exif_does_not_spoil_the_pixels(tmp_path, upright):
@@ -111,12 +136,15 @@ def test_damaged_exif_does_not_spoil_the_pixels(tmp_path, upright):
     ("name", "content", "reason"),
     [
         ("a.jpg", b"", "empty"),
-        ("a.jpg", b"<html>Not found</html>", "not a JPEG"),
-        ("a.jpg", b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not a JPEG"),
+        ("a.jpg", b"<html>Not found</html>", "not an image"),
+        ("a.jpg", b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not read PostScript"),
+        ("a.jxl", b"\xff\x0a" + bytes(99), "does not read JPEG XL"),
+        ("a.tga", bytes(99), "does not read Targa"),
+        ("a.tif", b"II*\0" + bytes(99), "damaged"),
         ("a.nef", bytes(5000), "RAW"),
         ("a.dng", dng(None, 1), "no embedded preview"),
     ],
-    ids=["empty", "html", "postscript", "raw", "no preview"],
+    ids=["empty", "html", "postscript", "jxl", "targa", "tiff", "raw", "no preview"],
 )
 def test_what_is_no_photo_is_refused_with_a_reason(tmp_path, name, content, reason):
     (tmp_path / name).write_bytes(content)

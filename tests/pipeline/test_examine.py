@@ -125,7 +125,7 @@ def hook(event, arguments):
     results = examined(tasks, SIFT, jobs=2)
     assert {r.path: r.reason for r in results.values() if isinstance(r, Skipped)} == {
         "2.jpg": "it crashed the decoder, or memory ran out",
-        "3.jpg": "not a JPEG, PNG, TIFF, WebP or HEIC image, or damaged",
+        "3.jpg": "not an image in a format that mildml reads, or damaged",
         "4.jpg": "no such file or directory",
         "5.jpg": "not examined within 2 seconds",
     }

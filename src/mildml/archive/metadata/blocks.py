@@ -13,8 +13,8 @@ from typing import IO
 
 from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin
 
-from mildml.archive.images.formats import RAW_SUFFIXES
-from mildml.archive.images.pixels import open_image
+from mildml.archive.images.decoders import open_in_pillow
+from mildml.archive.images.formats import one_line_reasons, photo_format
 
 _XMP_SEGMENT = b"http://ns.adobe.com/xap/1.0/\0"
 _EXTENDED_XMP_SEGMENT = b"http://ns.adobe.com/xmp/extension/\0"
@@ -42,26 +42,31 @@ class Blocks:
 
 
 def read_blocks(path: Path) -> Blocks:
-    blocks = Blocks()
+    blocks, format, exif = Blocks(), photo_format(path), None
     # Pillow warns on standard error about each oddity in EXIF.
-    with warnings.catch_warnings(action="ignore"), open_image(path) as image:
-        if is_raw := path.suffix.lower() in RAW_SUFFIXES:
+    with warnings.catch_warnings(action="ignore"):
+        if format == "RAW":
             with _noting(blocks, "RAW metadata"), path.open("rb") as file:
                 _read_raw(file, blocks)
-        if image.format == "TIFF":
+        if format == "TIFF":
             with _noting(blocks, "TIFF metadata"), path.open("rb") as file:
                 _read_tiff(file, blocks)
-        elif image.format == "PNG":
+        elif format == "PNG":
             with _noting(blocks, "PNG text"), path.open("rb") as file:
                 _read_png(file, blocks)
-        elif image.format == "HEIF":
-            import pi_heif
+        elif format == "HEIF":
+            import pillow_heif
 
-            # The Pillow plugin cuts the orientation out of the packet that it hands over.
-            blocks.xmp += filter(None, [pi_heif.open_heif(path).info.get("xmp")])
-        elif not (is_raw and blocks.xmp):
-            _read_segments(image, blocks)
-        if image.format != "PNG" and (exif := image.info.get("exif")):
+            with one_line_reasons():
+                info = pillow_heif.open_heif(path).info
+            blocks.xmp += filter(None, [info.get("xmp")])
+            exif = info.get("exif")
+        else:
+            with open_in_pillow(path, format) as image:
+                if not blocks.xmp:
+                    _read_segments(image, blocks)
+                exif = image.info.get("exif")
+        if exif:
             with _noting(blocks, "EXIF"):
                 _read_exif(exif, blocks)
     return blocks
