@@ -1,7 +1,7 @@
 """`FaceNamer`'s default method, as a function that needs no scikit-learn."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from mildml.naming.model.cast import WEAK_CLOSENESS, has_small_cast, sharpen, te
 from mildml.naming.model.doubts import RECURRING, ceilings
 from mildml.naming.model.habits import Habits
 from mildml.naming.model.inference import Inference
+from mildml.naming.model.likeness import Likeness, measure_strangers
 from mildml.naming.model.photos import Photos
 from mildml.naming.model.prior import Matrix, load_prior
 from mildml.naming.pairs import Flags, Floats, Pairs, arrange_pairs
@@ -21,6 +22,7 @@ from mildml.naming.photo.marginals import choose_pairs
 
 __all__ = ["Clues", "FaceNames", "name_faces"]
 
+SURE = 0.95
 CAST_ROUNDS = 5
 # A guess raises the expected F1 when its probability is above half of that F1.
 WORTH_GUESSING = 0.45
@@ -45,6 +47,18 @@ class FaceNames:
     pair_probabilities: Floats
     habits: dict[str, Any]
 
+    @property
+    def likeness(self) -> Likeness:
+        return likeness_of(self.habits)
+
+    @property
+    def groups(self) -> Indices:
+        return np.full(len(self.labels), -1)
+
+
+def likeness_of(habits: dict[str, Any]) -> Likeness:
+    return Likeness(**habits["likeness"])
+
 
 @dataclass(frozen=True)
 class _Found:
@@ -54,7 +68,12 @@ class _Found:
 
 
 def name_faces(
-    X: ArrayLike, bags: Bags, clues: Clues | None = None, *, habits: dict[str, Any] | None = None
+    X: ArrayLike,
+    bags: Bags,
+    clues: Clues | None = None,
+    *,
+    habits: dict[str, Any] | None = None,
+    rough: bool = False,
 ) -> FaceNames:
     """Give each face a probability for each of its bag's names, and choose among them.
 
@@ -63,10 +82,14 @@ def name_faces(
     """
     vectors = checked_vectors(X, len(bags.rows))
     clues = (clues or Clues()).checked(bags)
-    frozen = Habits.from_dict(habits) if habits else None
+    frozen = Habits.from_dict(habits) if habits and list(habits) != ["likeness"] else None
     pairs = arrange_pairs(vectors, bags, clues)
+    likeness = (
+        likeness_of(habits) if habits else measure_strangers(vectors, pairs, clues.weak_features)
+    )
+    scale = {"likeness": asdict(likeness)}
     if len(pairs.face) == 0:
-        return _decide(pairs, bags, np.zeros(0), np.zeros(0, bool), habits or {})
+        return _decide(pairs, bags, np.zeros(0), np.zeros(0, bool), habits or scale)
 
     photos = Photos(pairs, clues, frozen)
     found = _infer(vectors, photos, frozen)
@@ -77,7 +100,7 @@ def name_faces(
     guessed = probabilities[~photos.stated.answered]
     learned = frozen or replace(found.habits, sure_from=_sure_from(guessed))
     safe = (probabilities >= learned.sure_from) | (found.recurs & (probabilities >= RECURRING_SURE))
-    return _decide(pairs, bags, probabilities, safe, learned.to_dict())
+    return _decide(pairs, bags, probabilities, safe, learned.to_dict() | scale)
 
 
 def _infer(X: Matrix, photos: Photos, habits: Habits | None) -> _Found:

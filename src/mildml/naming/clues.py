@@ -29,6 +29,10 @@ class Clues:
     answers: Mapping[int, Hashable | None] = field(default_factory=dict)
     rejections: Mapping[int, Collection[Hashable]] = field(default_factory=dict)
     imported: Mapping[int, Hashable] = field(default_factory=dict)
+    hints: Mapping[int, Hashable] = field(default_factory=dict)  # as `imported`, but in doubt
+    # For each of `Bags.names`, the name as it was written, where the labels are not that.
+    spellings: Sequence[str] | None = None
+    weak_features: bool = False  # a turned head can make one person as unlike as two
 
     def checked(self, bags: Bags) -> "Clues":
         """The same clues as float arrays, or a ValueError that names the one at fault."""
@@ -51,14 +55,18 @@ class Clues:
             values = getattr(clues, what)
             if values is not None and len(outside := values[(values < 0) | (values > 1)]):
                 raise ValueError(f"{what} must be between 0 and 1, got {outside[0]}.")
-        for what, length in ("positions", n_names), ("ordered", bags.n_bags):
+        for what, length in (
+            ("positions", n_names),
+            ("spellings", n_names),
+            ("ordered", bags.n_bags),
+        ):
             values = getattr(clues, what)
             if values is not None and len(values) != length:
                 raise ValueError(f"{what} must have {length} entries, got {len(values)}.")
         for position in self.positions or ():
             if position is not None and not isinstance(position, Position):
                 raise ValueError(f"A position must be a Position or None, got {position!r}.")
-        for what in "answers", "rejections", "imported":
+        for what in "answers", "rejections", "imported", "hints":
             _check_rows(what, getattr(self, what), n_rows)
         for row, labels in self.rejections.items():
             if isinstance(labels, str) or not isinstance(labels, Collection):

@@ -141,7 +141,7 @@ class FaceNamer(BaseEstimator):
         """Name new faces from their vectors alone: a name seen in `fit`, or None for a stranger."""
         check_is_fitted(self)
         vectors = validate_data(self, X, dtype=np.float32, reset=False)
-        if not self.habits_:
+        if "resemblance" not in self.habits_:
             return np.full(len(vectors), None)
         resemblance = Resemblance.from_dict(self.habits_["resemblance"])
         return self._names(self._gallery.identify(vectors, resemblance))
