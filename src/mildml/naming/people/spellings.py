@@ -1,7 +1,5 @@
 """Which spellings of names could be one person. Only faces can tell whether they are."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
@@ -9,20 +7,21 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
+from mildml.names import name_key, name_words
 from mildml.wordlists import nicknames
 
 GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in ("ii", "iii", "iv")
 }
+# "Mrs. Walter Penn" bears her husband's name, so only another wife's name can be hers.
+WIVES = frozenset(["mrs", "mme", "madame", "frau", "mevrouw", "mevr", "sra", "senora", "lady"])
+FAMILY_WORDS = frozenset(["mum", "dad", "grandma"])
+HUSBANDS = frozenset(["mr", "herr", "monsieur", "dhr", "senor"])
 SHORTEST_MISTYPED_WORD = 4
 # These three keep the work per name constant, whatever the names are.
 LONGEST_MISTYPED_WORD = 30
 MOST_WORDS = 8
 MOST_COMPARED = 64
-
-_ACCENTS = re.compile("[\u0300-\u036f]")
-# Not \W, which would cut Indic and Thai words at their vowel signs.
-_BETWEEN_WORDS = re.compile(r"[\s!-/:-@\[-`{-~\u00a0-\u00bf\u2010-\u2027\u30fb]+")
 
 
 class Kinship(IntEnum):
@@ -40,20 +39,22 @@ class Spelling(NamedTuple):
 
     words: tuple[str, ...]
     generation: str
-
-    @property
-    def key(self) -> str:
-        """Equal for spellings that are `Kinship.SAME`."""
-        return "".join(self.words) + self.generation
+    key: str  # equal for spellings that are `Kinship.SAME`
 
 
 @lru_cache(maxsize=1 << 17)
 def read_spelling(name: str) -> Spelling:
-    if not name.isascii():
-        name = _ACCENTS.sub("", unicodedata.normalize("NFKD", name))
-    words = [word for word in _BETWEEN_WORDS.split(name.casefold()) if word] or [name]
+    words = list(name_words(name) or [name_key(name)])
     generation = GENERATIONS[words.pop()] if len(words) > 1 and words[-1] in GENERATIONS else ""
-    return Spelling(tuple(words), generation)
+    key = "".join(words) + generation
+    if len(words) > 1 and words[0] in HUSBANDS:
+        del words[0]
+    return Spelling(tuple(words), generation, key)
+
+
+def is_family_word(spelling: Spelling) -> bool:
+    """Whether it is only "Mum" or "Grandma", who is someone else in each household."""
+    return spelling.key in FAMILY_WORDS
 
 
 def related_spellings(names: Sequence[str]) -> list[tuple[int, int, Kinship]]:
@@ -103,7 +104,7 @@ def _candidates(
         same.sort(key=lambda index: len(spellings[index].words))
         for place in range(1, len(same)):
             yield from ((earlier, same[place]) for earlier in same[: min(place, MOST_COMPARED)])
-    for index, (words, _) in enumerate(spellings):
+    for index, (words, _, _) in enumerate(spellings):
         for word in words:
             for bare in single.get(word, ())[:MOST_COMPARED]:
                 yield bare, index
@@ -124,6 +125,8 @@ def _kinship(short: Spelling, long: Spelling, alike: dict[str, set[str]]) -> Kin
     if short.key == long.key:
         return Kinship.SAME
     if short.generation and long.generation and short.generation != long.generation:
+        return None
+    if (short.words[0] in WIVES) != (long.words[0] in WIVES):
         return None
     if len(short.words) == 1:
         return Kinship.SINGLE

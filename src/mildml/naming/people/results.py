@@ -1,0 +1,136 @@
+"""Each face's person, probability and status, and the questions left for the user."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mildml.arrays import Floats, Indices
+from mildml.naming.assign import SURE, FaceNames
+from mildml.naming.people.grouping import Grouping
+from mildml.naming.people.known import KnownPeople
+from mildml.naming.people.labels import completeness
+from mildml.naming.people.mentions import Mentions
+from mildml.naming.records import Collection, Merge, Person, Split, Status
+
+MOST_CANDIDATES = 5
+LEAST_CANDIDATE = 0.005
+
+
+class Faces:
+    """The namer's result, less the doubt about whose each mention is."""
+
+    def __init__(
+        self,
+        collection: Collection,
+        mentions: Mentions,
+        known: KnownPeople,
+        grouping: Grouping,
+        people: Sequence[Person | None],
+        names: FaceNames,
+    ) -> None:
+        self._collection, self._mentions, self._known = collection, mentions, known
+        self._grouping, self._people, self._names = grouping, people, names
+        self._has_name = np.array([person is not None for person in people] + [False])
+        answered = np.array(list(grouping.answers), np.intp)
+        faces = np.arange(len(names.labels))
+        self.label = names.labels.copy()
+        self.confidence = self._doubted(faces, self.label, names.confidence)
+        self.label[(self.confidence == 0) & self._has_name[self.label]] = -1
+        self.label[answered] = [-1 if one is None else one for one in grouping.answers.values()]
+        self.confidence[answered] = self._has_name[self.label[answered]]
+        self.mention = self._take_mentions()
+
+    def persons(self) -> list[Person | None]:
+        people = [*self._people, None]
+        return [people[label] for label in self.label.tolist()]
+
+    def statuses(self) -> list[Status]:
+        by_rule: list[Status] = ["unknown", "suggested", "named"]
+        grades = (self.confidence > 0).astype(int) + (self.confidence >= SURE)
+        statuses = [by_rule[grade] for grade in grades.tolist()]
+        for face in self._grouping.answers:
+            if self.confidence[face]:
+                statuses[face] = "confirmed" if face in self._known.answers else "imported"
+        return statuses
+
+    def candidates(self) -> list[list[tuple[Person, float]]]:
+        """The face's own person first, then the others by probability."""
+        names, found = self._names, [[] for _ in range(len(self.label))]  # type: ignore[var-annotated]
+        is_open = ~np.isin(names.pair_rows, list(self._grouping.answers))
+        is_open &= names.pair_labels != self.label[names.pair_rows]
+        others = np.flatnonzero(is_open & (names.pair_probabilities >= LEAST_CANDIDATE))
+        faces, labels = names.pair_rows[others], names.pair_labels[others]
+        chances = self._doubted(faces, labels, names.pair_probabilities[others])
+        order = np.lexsort((labels, -chances))
+        for face, label, chance in zip(
+            np.append(np.arange(len(found)), faces[order]).tolist(),
+            np.append(self.label, labels[order]).tolist(),
+            np.append(self.confidence, chances[order]).tolist(),
+            strict=True,
+        ):
+            if chance >= LEAST_CANDIDATE and len(found[face]) < MOST_CANDIDATES:
+                found[face].append((self._people[label], chance))
+        return found
+
+    def unknown_groups(self) -> Indices:
+        """Numbered from the largest down."""
+        groups = np.where(self.label < 0, self._names.groups, -1)
+        order = np.argsort(self._mentions.face_marks, kind="stable")
+        _, first, group, sizes = np.unique(
+            groups[order], return_index=True, return_inverse=True, return_counts=True
+        )
+        sizes[groups[order][first] < 0] = 0
+        numbers = np.argsort(np.lexsort((first, -sizes)))
+        groups[order] = np.where(sizes[group] > 1, numbers[group], -1)
+        return groups
+
+    def splits(self) -> list[Split]:
+        splits = []
+        for number, members, chance in self._grouping.splits:
+            faces = np.flatnonzero(np.isin(self.mention, members) & (self.label == number))
+            if len(faces) > 1 and (person := self._people[number]):
+                splits.append(Split(person, tuple(faces.tolist()), float(chance)))
+        return sorted(splits, key=lambda split: -split.probability)
+
+    def _doubted(self, faces: Indices, labels: Indices, chances: Floats) -> Floats:
+        grouping, known = self._grouping, self._known
+        photos = self._collection.photo_of_face[faces]
+        mention = self._mentions.find(grouping.person, photos, labels)
+        chances = chances * np.append(grouping.certainty, 1)[mention] * self._has_name[labels]
+        chances = np.minimum(chances, np.append(grouping.ceiling, 0)[labels])
+        mortal = [number for number, one in enumerate(known.all) if one.lives]
+        limited = np.isin(labels, mortal) | np.isin(faces, list(known.rejections))
+        for pair in np.flatnonzero(limited & (chances > 0)).tolist():
+            chances[pair] *= known.allows(int(labels[pair]), int(faces[pair]))
+        return np.asarray(chances, float)
+
+    def _take_mentions(self) -> Indices:
+        """One face takes each mention: the one that the user tied to it, or else the surest."""
+        mentions, grouping = self._mentions, self._grouping
+        mention = mentions.find(grouping.person, self._collection.photo_of_face, self.label)
+        mention[~np.append(mentions.is_listed, False)[mention]] = -1
+        mention[list(grouping.tied)] = list(grouping.tied.values())
+        is_tied = np.isin(np.arange(len(mention)), list(grouping.tied))
+        order = np.lexsort((mentions.face_marks, -self.confidence, ~is_tied, mention))
+        mention[order[1:][np.diff(mention[order]) == 0]] = -1
+        return mention
+
+
+def propose_merges(
+    collection: Collection, grouping: Grouping, people: Sequence[Person | None]
+) -> list[Merge]:
+    """Each pair once, into the one whose name should stay."""
+
+    def standing(number: int) -> tuple[object, ...]:
+        person = people[number]
+        assert person is not None
+        listed, faces = person.entry is not None, round(grouping.faces[number], 3)
+        return completeness(person.name), person.accepted, listed, faces, -number
+
+    merges: dict[tuple[int, int], Merge] = {}
+    for *pair, chance in sorted(grouping.merges, key=lambda merge: (-round(merge[2], 4), merge)):
+        first, second = sorted(map(int, pair), key=standing)
+        one, into = people[first], people[second]
+        if one and into and frozenset([one.id, into.id]) not in collection.decisions.apart:
+            merges.setdefault((first, second), Merge(one, into, float(chance)))
+    return list(merges.values())
