@@ -20,11 +20,12 @@ from mildml.naming.people.profiles import Profiles
 
 SURE_MERGE, WORTH_PROPOSING = 0.98, 0.4
 # The prior odds that a name which somebody bears is someone else's as well.
-NAMESAKE_ODDS, FAMILY_WORD_ODDS, VARIANT_ODDS = 0.01, 0.3, 0.1
+NAMESAKE_ODDS, FAMILY_WORD_ODDS, VARIANT_ODDS = 0.05, 0.5, 0.1
 TWO_IN_ONE_PHOTO = 100.0  # multiplies them
 FEWEST_TO_ASK, FEWEST_TO_SPLIT = 1.3, 2.3  # photos, counted by their probabilities
 WORTH_ASKING = 0.2
 PIN_ODDS = 20.0
+LEAST_SUPPORT = 2.0  # the likelihood ratio below which faces say nothing for a merge
 MOST_RELATED = 64
 # One face with a full name is not enough to rename a crowd of faces with a short one.
 MOST_BARE_PER_FULL = 10
@@ -121,10 +122,10 @@ class Placer:
             if pins.is_firm[members].any():
                 self._give(part, person)
                 continue
-            best = max(
-                (one for one in odds if one == person or self._profiles.is_confirmed(one)),
-                key=lambda one: odds[one] * (PIN_ODDS if one == person else 1),
-            )
+            rivals = [person, *filter(self._profiles.is_confirmed, odds)]
+            named = (one for one in rivals if known.spelling_of(one) == parts.spelling[part])
+            favourite = next(named, person)
+            best = max(rivals, key=lambda one: odds[one] * (PIN_ODDS if one == favourite else 1))
             self._give_to_bearer(part, best, odds, namesake)
             if pins.is_decided[members].any() and self._spellings.is_bare[parts.spelling[part]]:
                 self._found.certainty[members] = 1
@@ -207,11 +208,13 @@ class Placer:
         people = sorted(priors, key=lambda person: -round(weight[person], 4))[:MOST_RELATED]
         shares = weight[people] + 0.5 if is_bare else np.ones(len(people))
         scale = self._novelty(spelling) if is_bare else VARIANT_ODDS if bearers else 1.0
-        values = self._profiles.likelihoods(part, people) * scale * shares / shares.sum()
+        shares *= scale / shares.sum()
+        likelihoods = self._profiles.likelihoods(part, people)
         return {
-            person: value
-            for person, likelihood in zip(people, values.tolist(), strict=True)
-            if (value := priors[person] * likelihood) > 0.01
+            person: priors[person] * likelihood * share
+            for person, likelihood, share in zip(people, likelihoods, shares, strict=True)
+            # A name alone counts only for the roster's people, who may have no face to compare.
+            if (likelihood > LEAST_SUPPORT or (weight[person] == 0 and not is_bare))
             and self._allows(part, person)
             and not self._stand_side_by_side(part, person)
         }

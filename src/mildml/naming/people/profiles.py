@@ -1,6 +1,7 @@
 """What each person looks like so far, and how likely it is that some faces are theirs."""
 
 from collections import defaultdict
+from statistics import median
 
 import numpy as np
 
@@ -15,13 +16,14 @@ from mildml.naming.records import Collection
 
 KIN = 0.03  # of two people with related names, the share who are close family
 MOST_TRUST = 0.97  # that a mention's face is right
-TRUST_PER_PHOTO = 0.8  # in a look, whose photos may share one mistake
+TRUST_PER_PHOTO = 0.85  # in a look, whose photos may share one mistake
 # A wrongly named face is sometimes the very person it is compared with: relatives pose together.
 MIX_UP = 0.03
 AGED_COSINE = 0.25  # what is left of one person's likeness between two ages that do not match
 USUAL_AGEING = 0.3  # the share of people with two such looks, until the collection shows its own
 WELL_PHOTOGRAPHED, LEAST_LOOK = 3.5, 1.3
-CLEAR_MATCH = 3.0  # log ratio
+AGEING_YEARS = 8
+CLEAR_MATCH, MOST_LOG_RATIO = 3.0, 9.0  # beyond the second, twins match as well
 MOST_PHOTOS_SEARCHED = 200
 
 
@@ -37,12 +39,8 @@ class Profiles:
         parts: Parts,
         ageing: list[float] | None,
     ) -> None:
-        self._mentions, self._known, self._portraits, self._parts = (
-            mentions,
-            known,
-            portraits,
-            parts,
-        )
+        self._mentions, self._known, self._dates = mentions, known, collection.dates
+        self._portraits, self._parts = portraits, parts
         self._likeness, self._photo_of_face = portraits.likeness, collection.photo_of_face
         self._faces_by_photo = np.argsort(self._photo_of_face, kind="stable")
         self._face_start = run_starts(np.bincount(self._photo_of_face, None, len(mentions.start)))
@@ -93,7 +91,7 @@ class Profiles:
             chances = chances * MOST_TRUST / max(chances.sum(), MOST_TRUST)
         ratios = self._ratios(sums, weights, people)
         if may_age:
-            ratios += self._aged(sums, people)
+            ratios += self._aged(part, sums, people)
         wrong = 1 - chances.sum()
         likelihoods = chances @ ratios + wrong
         return np.asarray(
@@ -138,9 +136,9 @@ class Profiles:
             sums[:, None], weights[:, None], self.sums[people][None], weight[None], KIN
         )
         trust = np.minimum(weight, 1)
-        return np.asarray(trust * np.exp(np.minimum(log_ratios, 30)) + 1 - trust)
+        return np.asarray(trust * np.exp(np.minimum(log_ratios, MOST_LOG_RATIO)) + 1 - trust)
 
-    def _aged(self, sums: Vectors, people: list[int]) -> Floats:
+    def _aged(self, part: int, sums: Vectors, people: list[int]) -> Floats:
         """What age adds to the ratios: more if some likeness is left, and if others age too."""
         others = self.sums[people]
         lengths = np.outer(np.linalg.norm(sums, axis=1), np.linalg.norm(others, axis=1))
@@ -149,8 +147,18 @@ class Profiles:
         with_two, well_photographed = self.ageing
         # The name in question is itself one of those counted.
         share = (max(with_two - 1, 0) + USUAL_AGEING) / max(well_photographed, 1)
-        merged = np.array([self._known.is_merged(person) for person in people])
-        return np.where(merged, 1.0, share * np.exp(np.minimum(left, 1))) * (lengths > 0)
+        explained = [self._known.is_merged(one) or self._years_apart(part, one) for one in people]
+        return np.where(explained, 1.0, share * np.exp(np.clip(left, -1, 1))) * (lengths > 0)
+
+    def _years_apart(self, part: int, person: int) -> bool:
+        if not self._parts.is_look[part] or not self._held[person]:
+            return False
+        years = []
+        for one in part, self._held[person][0]:
+            photos = self._mentions.photo[self._parts.members(one)[:MOST_PHOTOS_SEARCHED]]
+            periods = filter(None, (self._dates[photo] for photo in photos.tolist()))
+            years.append([(first.year + last.year) / 2 for first, last in periods])
+        return all(years) and abs(median(years[0]) - median(years[1])) >= AGEING_YEARS
 
 
 def trust_in(photos: Floats) -> Floats:
