@@ -2,26 +2,30 @@
 
 import mimetypes
 import sqlite3
-from pathlib import Path
 
 from flask import Flask, Response, g
 from werkzeug.exceptions import HTTPException
 
 from mildml.errors import MildMLError, UnreadableFile
+from mildml.pipeline.decisions import Outdated
+from mildml.pipeline.reviewing.questions import Questions
 from mildml.pipeline.reviewing.review import Review
-from mildml.review import changes, exports, images, pages
+from mildml.review import changes, exports, images, pages, queue
 from mildml.review.guard import Keys, guard
+from mildml.store.project import Project
 
 
-def create_app(folder: Path, review: Review, keys: Keys) -> Flask:
+def create_app(project: Project, review: Review, keys: Keys) -> Flask:
+    questions = Questions(project)
+    review.on_named(questions.update)
     # Some Windows registries call scripts plain text, and browsers then refuse to run them.
     mimetypes.add_type("text/javascript", ".js")
     prefix = f"/{keys.token}"
     app = Flask(__name__, static_url_path=f"{prefix}/static")
-    app.config.update(PROJECT=folder, REVIEW=review)
+    app.config.update(PROJECT=project.folder, REVIEW=review, QUESTIONS=questions)
     guard(app, keys)
     app.add_url_rule(f"{prefix}/", "page", lambda: app.send_static_file("index.html"))
-    for part in pages, changes, images, exports:
+    for part in pages, queue, changes, images, exports:
         app.register_blueprint(part.routes, url_prefix=prefix)
     for kind in HTTPException, MildMLError, sqlite3.Error, OSError:
         app.register_error_handler(kind, _explain)
@@ -36,6 +40,8 @@ def _explain(error: Exception) -> Response:
             status, message = error.code or 500, error.description
         case UnreadableFile():
             status, message = 404, f"The photo cannot be shown: {error}."
+        case Outdated():
+            status, message = 412, str(error)
         case MildMLError():
             status, message = 409, str(error)
         case _:

@@ -1,10 +1,13 @@
 """Export from the page: tables as downloads, and sidecars beside the photos."""
 
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from flask import Blueprint, Response, abort
+from msgspec import Struct
 
+from mildml.errors import MildMLError
 from mildml.pipeline.decisions_file import write_decisions
 from mildml.pipeline.export.regions import export_regions
 from mildml.pipeline.export.tables import write_csv, write_json_lines
@@ -18,6 +21,10 @@ _DOWNLOADS = {
     "decisions.json": write_decisions,
 }
 _EXAMPLES = 5
+
+
+class Writing(Struct):
+    write: bool = False
 
 
 @routes.get("/download/<name>")
@@ -35,8 +42,14 @@ def download(name: str) -> Response:
 @routes.post("/api/sidecars")
 def sidecars() -> Json:
     """Says what would change, unless `write` is true."""
+    write, project = asked.read(Writing).write, asked.project()
+    if project.root.is_dir() and not os.access(project.root, os.W_OK):
+        raise MildMLError(
+            f"{project.root} is read-only, so no sidecars can go beside the photos. "
+            "`mildml export --to FOLDER` writes named copies of them to another folder."
+        )
     asked.review().wait(60)
-    export = export_regions(asked.project(), dry_run=not asked.flag("write"))
+    export = export_regions(project, dry_run=not write)
     skipped = [f"{path}: {reason}" for path, reason in export.skipped.items()]
     return {
         "files": len(export.changes),

@@ -6,7 +6,8 @@ from mildml.pipeline.reviewing.pictures import face_jpeg, photo_jpeg
 from mildml.review import asked
 
 routes = Blueprint("images", __name__)
-_SIDES = {"photo": 2048, "preview": 400}
+# The largest is as much as browsers decode.
+_SIDES = {"preview": 400, "photo": 2048, "large": 5000, "full": 16000}
 
 
 @routes.get(f"/face/<{asked.ID}:id>")
@@ -14,7 +15,7 @@ def face(id: int) -> Response:
     return _image(face_jpeg(asked.project(), id))
 
 
-@routes.get(f"/<any(photo, preview):size>/<{asked.ID}:id>")
+@routes.get(f"/<any({', '.join(_SIDES)}):size>/<{asked.ID}:id>")
 def photo(size: str, id: int) -> Response:
     return _image(photo_jpeg(asked.project(), id, _SIDES[size]))
 

@@ -1,11 +1,10 @@
-"""Serving the page on loopback, with one thread beside it that spreads the answers."""
+"""Serving the page on loopback, while the review spreads the answers beside it."""
 
 import errno
 import gc
 import logging
 import sys
 from pathlib import Path
-from threading import Thread
 from typing import Self
 
 from waitress.server import create_server
@@ -18,7 +17,6 @@ from mildml.store.project import Project
 
 _HOST = "127.0.0.1"
 _SECONDS_PER_TURN = 5e-5
-_SECONDS_TO_FINISH = 3  # what has not spread by then does so at the next start
 _THREADS = 12  # a browser keeps six connections, and some of them wait for answers to spread
 
 
@@ -26,15 +24,16 @@ class ReviewServer:
     """Listens from the start; `serve` answers until Ctrl-C. Port 0 takes any free one."""
 
     def __init__(self, folder: Path, port: int = 0) -> None:
+        self._folder, keys = folder, Keys()
         with Project(folder) as project:
             _ = project.root  # Refuses a project that no run has filled.
             self._review = Review(project)
-        keys = Keys()
+            app = create_app(project, self._review, keys)
         # A page of thumbnails always queues, which waitress would warn of.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         try:
             self._server = create_server(
-                create_app(folder, self._review, keys),
+                app,
                 host=_HOST,
                 port=port,
                 threads=_THREADS,
@@ -53,23 +52,17 @@ class ReviewServer:
             ) from None
         origin = f"http://{_HOST}:{self._server.effective_port}"
         self.address, self.launch_address = f"{origin}/{keys.token}/", f"{origin}/{keys.ticket}"
-        self._spreader = Thread(target=self._spread, args=[folder], daemon=True)
 
     def __enter__(self) -> Self:
-        self._spreader.start()
+        self._review.start(self._folder)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._server.close()
         self._review.stop()
-        self._spreader.join(_SECONDS_TO_FINISH)
 
     def serve(self) -> None:
         # A request gets the interpreter's lock back from the spreading thread once for each row.
         sys.setswitchinterval(_SECONDS_PER_TURN)
         gc.freeze()  # or each full collection would stall a page to look through the indexes
         self._server.run()
-
-    def _spread(self, folder: Path) -> None:
-        with Project(folder) as project:
-            self._review.keep_spreading(project)

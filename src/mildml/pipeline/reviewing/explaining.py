@@ -1,6 +1,5 @@
 """Why a face has its name: the caption's words, the supporting faces, the runner-up."""
 
-import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,8 @@ import numpy as np
 from mildml.errors import MildMLError
 from mildml.naming.people.support import supporting_faces
 from mildml.store.project import Project
+from mildml.store.review import faces as stored
+from mildml.store.review.people import labels
 from mildml.store.vectors import load_points
 
 # Support is sought among this many of a person's surest faces.
@@ -23,64 +24,58 @@ class Support:
 
 @dataclass(frozen=True)
 class Candidate:
+    person_id: int
     person: str
     probability: float
-    caption_name: str | None
-    spans: list[tuple[int, int]]  # where the caption mentions them
     support: list[Support]
+    # If the photo lists them: as whom, where that name came from, and its places in the caption.
+    caption_name: str | None
+    source: str | None
+    spans: list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """`candidates` holds the face's person first, then the runners-up."""
+    """`candidates` holds the face's person first, then the runners-up, then the others listed."""
 
     caption: str
     candidates: list[Candidate]
 
 
-def explain_face(project: Project, face_id: int) -> Explanation:
+def explain_face(project: Project, face_id: int, most: int) -> Explanation:
     with project.transaction(write=False):
-        face = project.db.execute(
-            "SELECT photo_id, caption, person, confidence, candidates"
-            " FROM face JOIN photo ON photo.id = photo_id WHERE face.id = ? AND active",
-            (face_id,),
-        ).fetchone()
+        face = next(iter(stored.shown_faces(project, [face_id])), None)
         if face is None:
             raise MildMLError(f"The project has no face {face_id}.")
-        mentions = {
-            person: (name, [(start, end) for start, end in json.loads(spans)])
-            for person, name, spans in project.db.execute(
-                "SELECT person, name, spans FROM mention WHERE photo_id = ?", (face["photo_id"],)
-            )
-        }
-        odds = {face["person"]: face["confidence"]} if face["person"] else {}
-        odds |= {name: p for name, p in json.loads(face["candidates"]) if name not in odds}
+        mentions = stored.mentions_in_photo(project, face.photo_id)
+        listed = {one.person: (one.name, one.source, one.spans) for one in reversed(mentions)}
+        odds = {face.person: face.confidence} if face.person else {}
+        for person, probability in *face.candidates, *((one.person, 0.0) for one in mentions):
+            if person and person not in face.rejected:
+                odds.setdefault(person, probability)
+        names = labels(project, odds)
         candidates = [
             Candidate(
                 person,
-                probability,
-                *mentions.get(person, (None, [])),
-                _support(project, face_id, face["photo_id"], person),
+                names[person],
+                odds[person],
+                _support(project, face, person),
+                *listed.get(person, (None, None, [])),
             )
-            for person, probability in odds.items()
+            for person in [person for person in odds if person in names][:most]
         ]
-    return Explanation(face["caption"], candidates)
+        return Explanation(stored.caption_of(project, face.photo_id), candidates)
 
 
-def _support(project: Project, face_id: int, photo_id: int, person: str) -> list[Support]:
-    others = project.db.execute(
-        "SELECT best.id, path, confidence FROM (SELECT id, photo_id, confidence FROM face"
-        "  WHERE person = ? AND active AND photo_id != ? ORDER BY confidence DESC LIMIT ?) AS best"
-        " JOIN photo ON photo.id = photo_id WHERE NOT missing",
-        (person, photo_id, _SUREST),
-    ).fetchall()
+def _support(project: Project, face: stored.ShownFace, person: int) -> list[Support]:
+    others = stored.supporters(project, person, face.photo_id, _SUREST)
     if not others:
         return []
-    points = load_points(project, [face_id, *(row["id"] for row in others)])
+    points = load_points(project, [face.id, *(other.id for other in others)])
     if not points[0].any():
         return []
-    confidence = np.array([row["confidence"] for row in others])
+    confidence = np.array([other.confidence for other in others])
     return [
-        Support(others[row]["id"], others[row]["path"], float(similarity))
+        Support(others[row].id, others[row].path, float(similarity))
         for row, similarity in supporting_faces(points[0], points[1:], confidence=confidence)
     ]

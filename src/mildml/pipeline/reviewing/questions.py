@@ -1,122 +1,196 @@
-"""Which face to ask about next: the one whose answer is expected to settle the most faces.
-
-An answer settles its own face. It also vouches for the doubtful faces elsewhere that look like it
-and have the same name in their captions, and it leaves fewer choices to the others in its photo.
-"""
+"""Which question to ask next: the one that settles the most faces for its effort."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from heapq import nlargest
-from threading import Lock
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from heapq import heapify, heappop
+from itertools import islice
+from threading import RLock
+from typing import Literal, NamedTuple
 
-import numpy as np
-
-from mildml.pipeline.reviewing.indexes import FaceIndex
+from mildml.pipeline.reviewing import worth
 from mildml.store.project import Project
-from mildml.store.review.answers import Doubt, doubts_in, surest_faces
+from mildml.store.review.doubts import Doubt, doubts_in
+from mildml.store.review.faces import faces_grouped_with, unknown_groups
+from mildml.store.review.people import Pair, count_faces, open_pairs
 
-_LEAST_CHANCE = 0.05
-_MOST_COMPARED = 200  # of one person's doubtful faces
-_SUREST = 8
-_EVEN_LOG_RATIO = 4.0  # at which two faces count as half a match
-_MOST_IN_PHOTO = 8
-# How often an answer settles another face, rounded from trials on news photos: a look-alike, one
-# that stayed doubtful beside a sure look-alike, and one in the same photo that has one name left.
-_GAIN_ELSEWHERE, _GAIN_BESIDE_SURE_FACE, _GAIN_IN_PHOTO = 0.85, 0.6, 0.7
-_STEEPNESS = 5  # with which the last falls as that name's probability does
+Kind = Literal["photo", "people", "group", "merge", "split", "face"]
+Topic = int | str  # a face, or the key of a pair
+
+_MOST_FACES, _MOST_PEOPLE = 30, 8  # in one grid, which should fit a window
+_COMPARED = 12  # the best of each kind, whose worth is worked out afresh
+
+
+class Question(NamedTuple):
+    kind: Kind
+    rate: float
+    doubts: Sequence[Doubt] = ()  # of a face, a photo or some people
+    faces: Sequence[int] = ()  # of a group
+    pair: Pair | None = None
+
+    @property
+    def topics(self) -> list[Topic]:
+        """What skipping it passes over."""
+        pair = [f"{self.pair.person}:{self.pair.other}"] if self.pair else []
+        return [*pair, *self.faces, *(doubt.face for doubt in self.doubts)]
 
 
 class Questions:
-    """The faces that await review. One thread may update them while others ask."""
+    """What awaits review. Any thread may update it or ask."""
 
-    def __init__(self, project: Project, faces: FaceIndex | None) -> None:
-        self._faces, self._lock = faces, Lock()
-        self._doubts: dict[int, Doubt] = {}
-        self._in_photo: dict[int, set[int]] = defaultdict(set)
-        self._claims: dict[str, set[int]] = defaultdict(set)  # by person, the faces they may be
-        self._reach: dict[tuple[int, str], float] = {}  # faces settled elsewhere, if it is them
-        self._worth: dict[int, float] = {}
+    def __init__(self, project: Project) -> None:
+        self._lock = RLock()
+        self._in_photo: dict[int, list[Doubt]] = {}
+        self._claims: dict[int, dict[int, Doubt]] = defaultdict(dict)  # by person, then by face
+        self._groups: list[list[int]] = []
+        self._pairs: list[Question] = []
+        # For a first choice: by photo, its best face and all its faces; by person, their grid.
+        self._face_rates: dict[int, float] = {}
+        self._photo_rates: dict[int, float] = {}
+        self._person_rates: dict[int, float] = {}
+        self._sure: dict[int, int] = {}
+        self.waiting = 0  # faces
         self.update(project, None)
 
-    def __len__(self) -> int:
-        return len(self._worth)
-
-    def ranked(self, count: int, but: Collection[int] = ()) -> list[int]:
-        """The best questions, best first."""
+    def update(self, project: Project, photo_ids: Collection[int] | None) -> None:
+        """Take in the new results of these photos, or of all."""
+        groups, pairs = unknown_groups(project), _pair_questions(project)
         with self._lock:
-            worth = self._worth
-            return nlargest(count, (id for id in worth if id not in but), key=worth.__getitem__)
+            self._read_photos(project, photo_ids)
+            self._groups, self._pairs = groups, pairs
+            doubtful = {doubt.face for doubts in self._in_photo.values() for doubt in doubts}
+            self.waiting = len(doubtful.union(*groups))
 
-    def near(self, photo_ids: Iterable[int]) -> set[int]:
-        """The questions that an answer in these photos may settle."""
+    def next(
+        self,
+        project: Project,
+        skipped: Collection[Topic] = (),
+        unsettled: Iterable[int] = (),
+        kind: Kind | None = None,
+    ) -> Question | None:
+        """The best question, but for what the answers in the `unsettled` photos may yet settle."""
         with self._lock:
-            faces = {face for id in photo_ids for face in self._in_photo.get(id, ())}
-            people = {person for face in faces for person in self._doubts[face].listed}
-            return faces.union(*(self._claims.get(person, ()) for person in people))
+            passed = {*skipped, *self._near(unsettled)}
+            while True:
+                offers = self._offers(project, passed)
+                allowed = (offer for offer in offers if kind in (None, offer.kind))
+                best = max(allowed, key=lambda offer: offer.rate, default=None)
+                # Another tab may have been there since.
+                if not (best and self._read_photos(project, {one.photo for one in best.doubts})):
+                    return best
 
-    def update(self, project: Project, photo_ids: Collection[int] | None) -> set[int]:
-        """Take in the new results of these photos, and return the questions that have gone."""
-        doubts = doubts_in(project, photo_ids)
-        with self._lock:
-            earlier = {face for id in photo_ids or () for face in self._in_photo.pop(id, ())}
-            people = {person for face in earlier for person in self._remove(face)}
-            for face, doubt in doubts.items():
-                people.update(self._add(face, doubt))
-            for person in people:
-                self._measure_reach(project, person)
-            touched = set(doubts).union(*(self._claims[person] for person in people))
-            for id in {self._doubts[face].photo_id for face in touched}:
-                self._weigh(self._in_photo[id])
-        return earlier - doubts.keys()
+    def _near(self, photo_ids: Iterable[int]) -> set[int]:
+        doubts = [doubt for id in photo_ids for doubt in self._in_photo.get(id, ())]
+        people = {doubt.person for doubt in doubts if doubt.person}
+        return {doubt.face for doubt in doubts}.union(*(self._claims[id] for id in people))
 
-    def _add(self, face: int, doubt: Doubt) -> list[str]:
-        listed = {person: p for person, p in doubt.listed.items() if p >= _LEAST_CHANCE}
-        self._doubts[face] = doubt._replace(listed=listed)
-        self._in_photo[doubt.photo_id].add(face)
-        for person in listed:
-            self._claims[person].add(face)
-        return list(listed)
+    def _read_photos(self, project: Project, photo_ids: Collection[int] | None) -> bool:
+        """Returns whether anything has changed."""
+        fresh = defaultdict(list)
+        for doubt in sorted(doubts_in(project, photo_ids)):
+            fresh[doubt.photo].append(doubt)
+        photos = {*self._in_photo, *fresh} if photo_ids is None else photo_ids
+        changed = [id for id in photos if fresh.get(id) != self._in_photo.get(id)]
+        people = set(self._claims) if photo_ids is None else set()
+        for id in changed:
+            people.update(self._replace(id, fresh[id]))
+        sure = count_faces(project, people, sure=True)
+        for person in people:
+            self._sure[person] = sure[person]
+            self._person_rates.pop(person, None)
+            if row := self._row(person, ()):
+                gain, effort = worth.of_person(row)
+                self._person_rates[person] = gain / effort
+        return bool(changed)
 
-    def _remove(self, face: int) -> list[str]:
-        doubt = self._doubts.pop(face)
-        del self._worth[face]
-        for person in doubt.listed:
-            self._claims[person].remove(face)
-            self._reach.pop((face, person), None)
-        return list(doubt.listed)
+    def _replace(self, photo: int, doubts: list[Doubt]) -> list[int]:
+        """Returns the people concerned."""
+        earlier = self._in_photo.pop(photo, [])
+        self._face_rates.pop(photo, None)
+        self._photo_rates.pop(photo, None)
+        for doubt in earlier:
+            if doubt.person:
+                del self._claims[doubt.person][doubt.face]
+        for doubt in doubts:
+            if doubt.person:
+                self._claims[doubt.person][doubt.face] = doubt
+        if doubts:
+            self._in_photo[photo] = doubts
+            self._face_rates[photo] = max(worth.of_face(doubt).rate for doubt in doubts)
+        if question := self._about_photo(photo, ()):
+            self._photo_rates[photo] = question.rate
+        return [doubt.person for doubt in (*earlier, *doubts) if doubt.person]
 
-    def _measure_reach(self, project: Project, person: str) -> None:
-        claims = sorted(self._claims[person])
-        self._reach.update(((face, person), 0.0) for face in claims)
-        faces = nlargest(_MOST_COMPARED, claims, key=lambda id: self._doubts[id].listed[person])
-        photos = np.array([self._doubts[face].photo_id for face in faces])
-        if self._faces is None or len(set(photos)) < 2:
-            return
-        points = self._faces.points([*faces, *surest_faces(project, person, _SUREST)])
-        ratio = self._faces.likeness.log_ratio((points[: len(faces)] @ points.T).astype(float))
-        match = 1 / (1 + np.exp(_EVEN_LOG_RATIO - ratio))
-        vouched = match[:, len(faces) :].max(axis=1, initial=0)
-        gain = _GAIN_ELSEWHERE * (1 - vouched) + _GAIN_BESIDE_SURE_FACE * vouched
-        reach = (match[:, : len(faces)] * (photos[:, None] != photos)) @ gain
-        self._reach.update(zip(((face, person) for face in faces), reach.tolist(), strict=True))
-
-    def _weigh(self, faces: Collection[int]) -> None:
-        """Work out how many faces each question of one photo should settle, its own included."""
-        likeliest = nlargest(_MOST_IN_PHOTO, sorted(faces), key=lambda id: self._doubts[id].best)
-        for face in faces:
-            doubt = self._doubts[face]
-            others = [other for other in likeliest if other != face]
-            self._worth[face] = doubt.best + sum(
-                p * (self._reach[face, person] + sum(self._freed(o, person) for o in others))
-                for person, p in doubt.listed.items()
-            )
-
-    def _freed(self, face: int, taken: str) -> float:
-        """The faces settled through this one, once a person is known to be another in its photo."""
-        listed = self._doubts[face].listed
-        left = max(1 - listed.get(taken, 0), _LEAST_CHANCE)
-        return sum(
-            _GAIN_IN_PHOTO * min(p / left, 1) ** _STEEPNESS * (1 + self._reach[face, person])
-            for person, p in listed.items()
-            if person != taken
+    def _offers(self, project: Project, passed: Collection[Topic]) -> Iterator[Question]:
+        faces = (
+            Question("face", worth.of_face(doubt).rate, [doubt])
+            for photo in _best_first(self._face_rates)
+            for doubt in sorted(self._in_photo[photo], key=lambda doubt: -doubt.chance)
+            if doubt.face not in passed
         )
+        photos = (self._about_photo(id, passed) for id in _best_first(self._photo_rates))
+        groups = (_about_group(project, faces, passed) for faces in self._groups)
+        pairs = (
+            question
+            for question in self._pairs
+            if question.topics[0] not in passed
+            and question.pair
+            and question.pair in open_pairs(project, question.pair.person)
+        )
+        yield from islice(filter(None, photos), _COMPARED)
+        for offers in faces, groups, pairs, [self._about_people(passed)]:
+            yield from islice(filter(None, offers), 1)
+
+    def _about_photo(self, photo: int, passed: Collection[Topic]) -> Question | None:
+        doubts = [one for one in self._in_photo.get(photo, ()) if one.person]
+        unasked = [doubt for doubt in doubts if doubt.face not in passed]
+        if len(unasked) < 2:
+            return None
+        # The page shows the others too, so they add to the effort.
+        rate = worth.Worth(worth.of_photo(unasked).gain, worth.of_photo(doubts).effort).rate
+        return Question("photo", rate, doubts)
+
+    def _row(self, person: int, passed: Collection[Topic]) -> list[Doubt]:
+        """The person's likeliest faces. One face with nothing to compare it to needs its photo."""
+        doubts = [doubt for face, doubt in self._claims[person].items() if face not in passed]
+        doubts.sort(key=lambda doubt: (-doubt.probability, doubt.face))
+        return doubts[:_MOST_FACES] if len(doubts) + self._sure.get(person, 0) > 1 else []
+
+    def _about_people(self, passed: Collection[Topic]) -> Question | None:
+        """One person's grid, and others' beside it for as long as they are worth their looks."""
+        rows = (self._row(person, passed) for person in _best_first(self._person_rates))
+        doubts: list[Doubt] = []
+        for row in islice(filter(None, rows), _MOST_PEOPLE):
+            more = [*doubts, *row]
+            is_better = not doubts or worth.of_person(more).rate > worth.of_person(doubts).rate
+            if len(more) <= _MOST_FACES and is_better:
+                doubts = more
+        if len(doubts) < 2:
+            return None
+        return Question("people", worth.of_person(doubts).rate, doubts)
+
+
+def _best_first(rates: dict[int, float]) -> Iterator[int]:
+    heap = [(-rate, id) for id, rate in rates.items()]
+    heapify(heap)
+    while heap:
+        yield heappop(heap)[1]
+
+
+def _about_group(project: Project, known: list[int], passed: Collection[Topic]) -> Question | None:
+    if any(face in passed for face in known):
+        return None
+    faces = faces_grouped_with(project, known[0])[:_MOST_FACES]
+    if len(faces) < 2 or any(face in passed for face in faces):
+        return None
+    return Question("group", worth.of_group(len(faces)).rate, faces=faces)
+
+
+def _pair_questions(project: Project) -> list[Question]:
+    pairs = open_pairs(project)
+    sizes = count_faces(project, {id for pair in pairs for id in pair[:2] if id})
+    questions = [
+        Question("merge" if pair.other else "split", worth.of_pair(pair, moved).rate, pair=pair)
+        for pair in pairs
+        for moved in [min(sizes[pair.person], sizes[pair.other]) if pair.other else len(pair.faces)]
+    ]
+    return sorted(questions, key=lambda question: -question.rate)

@@ -1,9 +1,17 @@
 // Shows the view that the address names.
+//
+// A view fills its root, and may return a function that brings it up to date. That is called with
+// `anew` when what it shows is known to be wrong, and without it after any change to the project.
 
-import { hush, news, readState, tell, undo } from "./answers.js";
-import { el, empty, fill, heading, isTyping } from "./dom.js";
-import { merges } from "./views/merges.js";
+import { allSaved, enterScreen, undo } from "./decisions.js";
+import { el, empty, fill, heading } from "./dom.js";
+import { guardInput, isBusy, turn } from "./input.js";
+import { tell } from "./notice.js";
+import { watchProject } from "./status.js";
+import { decisions } from "./views/history.js";
+import { key } from "./views/key.js";
 import { overview } from "./views/overview.js";
+import { pairs } from "./views/pairs.js";
 import { people } from "./views/people.js";
 import { person } from "./views/person.js";
 import { photo } from "./views/photo.js";
@@ -18,59 +26,70 @@ const VIEWS = new Map([
   ["queue", [queue, "queue"]],
   ["people", [people, "people"]],
   ["person", [person, "people"]],
-  ["merges", [merges, "people"]],
+  ["merges", [pairs, "people"]],
   ["unknown", [unknown, "unknown"]],
   ["group", [group, "unknown"]],
   ["photos", [photos, "photos"]],
   ["photo", [photo, "photos"]],
+  ["key", [key, "photos"]],
+  ["history", [decisions, "history"]],
 ]);
 
-let leaving = new AbortController();
+const scrolled = new Map(); // by the entry in the browser's history
+let entry = null;
+let refresh = null;
 
-async function route() {
-  leaving.abort();
+async function show(signal) {
   document.querySelector("dialog")?.close();
-  leaving = new AbortController();
-  const { signal } = leaving;
+  if (entry) scrolled.set(entry, scrollY);
+  [entry, refresh] = [null, null];
+  enterScreen((how) => refresh?.(how));
+  if (!history.state) history.replaceState({ entry: Math.random() }, "");
+
   const [asked, query] = location.hash.slice(1).split("?");
   const name = VIEWS.has(asked) ? asked : "overview";
   const [view, tab] = VIEWS.get(name);
+  const root = el(`div.view.${name}-view`);
+  let update;
+  try {
+    await allSaved();
+    update = await view(root, Object.fromEntries(new URLSearchParams(query)));
+  } catch (error) {
+    fill(root, heading("This cannot be shown"), empty(error.message));
+    update = () => route();
+  }
+  if (signal.aborted) return;
+
+  [entry, refresh] = [history.state.entry, update];
   for (const a of document.querySelectorAll(".bar a"))
     a.ariaCurrent = a.hash === `#${tab}` ? "page" : null;
   // Titles end up in the browser's history, so they hold no names.
   document.title = `${name[0].toUpperCase()}${name.slice(1)} · mildml`;
-
-  const root = el(`div.view.${name}-view`);
-  const listen = (type, handler) =>
-    (type === "keydown" ? document : news).addEventListener(type, handler, { signal });
-  try {
-    await view(root, Object.fromEntries(new URLSearchParams(query)), listen);
-  } catch (error) {
-    fill(root, heading("This cannot be shown"), empty(error.message));
-  }
-  if (signal.aborted) return;
   fill(document.querySelector("main"), root);
-  scrollTo(0, 0);
+  scrollTo(0, scrolled.get(entry) ?? 0);
   (root.querySelector("[data-start]") ?? root.querySelector("h1")).focus({ preventScroll: true });
-  readState();
 }
 
+let routing = new AbortController();
+
+// Only another address ends this, as there is no earlier screen to fall back on.
+function route() {
+  routing.abort();
+  const { signal } = (routing = new AbortController());
+  return turn(() => show(signal));
+}
+
+history.scrollRestoration = "manual";
 addEventListener("hashchange", route);
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   tell(event.reason.message, { isError: true });
 });
-// A held key or a double click would also press whatever takes the button's place.
-document.addEventListener(
-  "click",
-  (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(),
-  { capture: true },
-);
-document.addEventListener("keydown", (event) => {
-  if (event.repeat && event.key === "Enter") event.preventDefault();
-  if (isTyping(event)) return;
-  if (event.key === "Escape") hush();
-  if ((event.ctrlKey || event.metaKey) && event.key === "z" && !event.repeat) undo();
+guardInput(() => entry && undo());
+watchProject(async () => {
+  await allSaved();
+  if (isBusy()) return false;
+  await refresh?.({ anew: false });
+  return true;
 });
-document.getElementById("notice-text").addEventListener("click", hush);
 route();

@@ -1,9 +1,8 @@
 // Modal questions. Each resolves to the user's choice, or to null if they cancel.
 
-import { button, counted, el, fill, picture, whileTyping } from "./dom.js";
-import { get } from "./server.js";
+import { button, el, fill } from "./dom.js";
 
-function ask(title, build) {
+export function ask(title, build) {
   return new Promise((resolve) => {
     const dialog = el("dialog", { "aria-labelledby": "dialog-title" });
     const finish = (choice) => {
@@ -21,11 +20,11 @@ function ask(title, build) {
 
 export function confirmed(title, lines, label, kind = "primary") {
   return ask(title, (finish) => [
-    lines.map((line) => el("p", {}, line)),
+    lines.map((line) => (line instanceof Node ? line : el("p", {}, line))),
     el(
       "div.buttons",
       {},
-      button("Cancel", () => finish(null)),
+      button(label ? "Cancel" : "Close", () => finish(null)),
       label && button(label, () => finish(true), kind),
     ),
   ]);
@@ -49,7 +48,7 @@ export async function during(title, job) {
   }
 }
 
-const nameField = (value, attributes) =>
+export const nameField = (value, attributes) =>
   el("input", {
     type: "text",
     value,
@@ -81,89 +80,8 @@ export function typeName(title, hint, value, label) {
 }
 
 // The key must not go on to press the button that regains the focus.
-function isEnter(event) {
+export function isEnter(event) {
   if (event.key !== "Enter" || event.isComposing || event.repeat) return false;
   event.preventDefault();
   return true;
-}
-
-const plain = (name) =>
-  name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ");
-
-// Somebody whom the project knows or, if `allowNew`, any name.
-export function choosePerson(title, { allowNew = true, except = null } = {}) {
-  return ask(title, (finish) => {
-    let options = [];
-    let active = 0;
-    const list = el("ul.options", { id: "options", role: "listbox", "aria-label": "People" });
-    const input = nameField("", {
-      role: "combobox",
-      placeholder: "Type a name",
-      "aria-controls": "options",
-      "aria-autocomplete": "list",
-      "aria-expanded": "false",
-    });
-
-    function highlight(index) {
-      active = (index + options.length) % options.length || 0;
-      [...list.children].forEach((item, i) => item.setAttribute("aria-selected", i === active));
-      input.setAttribute("aria-expanded", options.length > 0);
-      input.setAttribute("aria-activedescendant", options.length ? `option-${active}` : "");
-    }
-
-    const searching = whileTyping(input, async (text) => {
-      const typed = text.trim();
-      const people = typed ? (await get("names", { q: typed })).people : [];
-      options = people.filter(({ name }) => name !== except);
-      if (allowNew && typed && !people.some(({ name }) => name === typed)) {
-        // "Ann Lee" is not "Joann Leeds": Enter takes a known name only if the typed words begin its words.
-        const begins = ({ name }) =>
-          plain(typed)
-            .split(" ")
-            .every((word) => ` ${plain(name)}`.includes(` ${word}`));
-        options = [
-          ...options.filter(begins),
-          { name: typed, isNew: true },
-          ...options.filter((one) => !begins(one)),
-        ];
-      }
-      fill(
-        list,
-        options.map((option, i) => offer(option, i, () => finish(option.name))),
-      );
-      highlight(0);
-    });
-
-    input.addEventListener("keydown", async (event) => {
-      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (step) {
-        event.preventDefault();
-        highlight(active + step);
-      } else if (isEnter(event)) {
-        await searching();
-        if (options.length) finish(options[active].name);
-      }
-    });
-    return [
-      input,
-      list,
-      el(
-        "div.buttons",
-        {},
-        button("Cancel", () => finish(null)),
-      ),
-    ];
-  });
-}
-
-function offer({ name, faces, cover, isNew }, index, onclick) {
-  return el(
-    "li",
-    { id: `option-${index}`, role: "option", onclick },
-    cover
-      ? picture("face", cover)
-      : el("span.picture.face", { "aria-hidden": "true" }, isNew ? "+" : "?"),
-    el("bdi", {}, name),
-    el("small", {}, isNew ? "New person" : faces ? counted(faces, "face") : "No face yet"),
-  );
 }

@@ -19,8 +19,24 @@ export function fill(node, ...children) {
 }
 
 export const button = (label, onclick, kind = "plain") => el(`button.${kind}`, { onclick }, label);
+
+// A button that a key presses too. `input.js` finds it by its keys, of which the first is shown.
+export function keyed(label, keys, onclick, kind = "plain") {
+  const [shown] = keys.split(" ");
+  return el(
+    `button.keyed.${kind}`,
+    { onclick, "aria-keyshortcuts": keys },
+    el("span", {}, label),
+    el("kbd", { "aria-hidden": "true" }, shown),
+  );
+}
+
 export const link = (view, parameters = {}) =>
   `#${view}?${new URLSearchParams(parameters)}`.replace(/\?$/, "");
+export const personLink = (person, text = person.name) =>
+  el("a", { href: link("person", { id: person.id }), dir: "auto" }, text);
+export const within = (value, low, high) => Math.min(Math.max(value, low), high);
+export const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 export const number = (count) => count.toLocaleString("en");
 export const counted = (count, thing, things = `${thing}s`) =>
   `${number(count)} ${count === 1 ? thing : things}`;
@@ -30,22 +46,30 @@ export function percent(share) {
   return share < 0.01 ? "<1%" : `${Math.min(Math.round(100 * share), 99)}%`;
 }
 
-// An image that turns into a note if its photo cannot be read.
+// An image that turns into a note while its photo cannot be read.
 export function picture(kind, id, alt = "") {
   const frame = el(`span.picture.${kind}`);
-  const unavailable = () => fill(frame, el("span.unavailable", {}, "Photo missing"));
-  fill(
-    frame,
-    el("img", {
-      loading: "lazy",
-      src: `${kind}/${id}`,
-      alt,
-      draggable: "false",
-      onerror: unavailable,
-    }),
-  );
+  const onerror = () => fill(frame, el("span.unavailable", { onretry: load }, "Photo missing"));
+  const load = () =>
+    fill(
+      frame,
+      el("img", { loading: "lazy", src: `${kind}/${id}`, alt, draggable: "false", onerror }),
+    );
+  load();
   return frame;
 }
+
+export function retryPictures() {
+  for (const note of document.querySelectorAll(".unavailable"))
+    note.dispatchEvent(new Event("retry"));
+}
+
+export const strip = (ids, label) =>
+  el(
+    "span.strip",
+    { role: "img", "aria-label": label },
+    ids.map((id) => picture("face", id)),
+  );
 
 export const heading = (text, ...beside) =>
   el("div.heading", {}, el("h1", { tabindex: -1 }, text), beside);
@@ -80,8 +104,4 @@ export function whileTyping(input, search) {
     }
   }
   input.addEventListener("input", () => (running ??= run()));
-  return () => running;
 }
-
-export const isTyping = (event) =>
-  event.target.matches("input:not([type=checkbox]), select") || document.querySelector("dialog");

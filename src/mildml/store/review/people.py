@@ -1,127 +1,120 @@
 """People as the review page lists them."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, NamedTuple
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, NamedTuple
 
-from mildml.store.people import name_words
-from mildml.store.project import Project
-from mildml.store.review.rows import PRESENT, at_once
+from mildml.names import name_key
+from mildml.store.project import Project, among
+from mildml.store.review.rows import PRESENT, SURE, at_once
 
+Order = Literal["faces", "suggested", "name"]
+Row = list[Any]  # an id, the number of their faces, of those the suggested, and the name's key
 
-@lru_cache(maxsize=1 << 18)
-def _searchable(name: str) -> str:
-    return " ".join(name_words(name)) or name
-
-
-Row = list[Any]  # a name, the number of its faces, and of those the suggested
-
-PEOPLE_ORDERS: dict[str, Callable[[Row], Any]] = {
-    "faces": lambda row: -row[1],
-    "suggested": lambda row: (-row[2], -row[1]),
-    "name": lambda row: _searchable(row[0]),
+_ORDERS: dict[Order, Callable[[Row], Any]] = {
+    "faces": lambda row: (-row[1], row[3]),
+    "suggested": lambda row: (-row[2], -row[1], row[3]),
+    "name": lambda row: (row[3], row[0]),
 }
-_MOST_WORDS = 8
 
 
 class Card(NamedTuple):
+    id: int
     name: str
     faces: int
     suggested: int
-    cover: int | None  # a face that is surely theirs
+    cover: int | None  # their surest face
 
 
-class Proposal(NamedTuple):
-    person: str
-    into: str
+class Pair(NamedTuple):
+    """Two people who may be one or, with no `other`, faces that may be a namesake's."""
+
+    person: int
+    other: int | None
+    faces: list[int]
     probability: float
 
 
-def _matching(text: str, rows: list[Row]) -> list[Row]:
-    """The rows whose name holds every word of the text."""
-    for word in _searchable(text).split()[:_MOST_WORDS]:
-        rows = [row for row in rows if word in _searchable(row[0])]
-    return rows
+def labels(project: Project, ids: Iterable[int | None]) -> dict[int, str]:
+    """Of those who are still somebody."""
+    wanted = among("id", {id for id in ids if id is not None})
+    query = f"SELECT json_array(id, label) AS value FROM person WHERE {wanted}"
+    return dict(at_once(project, f"{query} AND merged_into IS NULL"))
 
 
 def people_page(
-    project: Project, text: str, order: str, start: int, count: int
+    project: Project, ids: Sequence[int] | None, order: Order, shown: slice
 ) -> tuple[int, list[Card]]:
-    """How many pictured people match the text, and some of them."""
-    everyone = at_once(
-        project,
-        "SELECT json_array(person, count(*), sum(status = 'suggested')) AS value FROM face"
-        f" WHERE person IS NOT NULL AND {PRESENT} GROUP BY person",
+    """How many of these people there are, or else how many have a face, and some of them."""
+    counts = (
+        "SELECT person_id AS id, count(*) AS faces, sum(status = 'suggested') AS suggested"
+        f" FROM face WHERE person_id IS NOT NULL AND {among('person_id', ids)} AND {PRESENT}"
+        " GROUP BY person_id"
     )
-    rows = sorted(_matching(text, everyone), key=PEOPLE_ORDERS[order])
-    shown = rows[start : start + count]
-    return len(rows), [Card._make([*row, _cover(project, row[0])]) for row in shown]
+    chosen = f"({counts}) JOIN person" if ids is None else f"person LEFT JOIN ({counts})"
+    rows = at_once(
+        project,
+        "SELECT json_array(id, coalesce(faces, 0), coalesce(suggested, 0), key) AS value"
+        f" FROM {chosen} USING (id) WHERE {among('id', ids)} AND merged_into IS NULL",
+    )
+    page = sorted(rows, key=_ORDERS[order])[shown]
+    names = labels(project, (row[0] for row in page))
+    return len(rows), [
+        Card(id, names[id], faces, suggested, next(iter(best_faces(project, id, 1)), None))
+        for id, faces, suggested, _ in page
+    ]
 
 
-def complete_name(project: Project, text: str, count: int) -> list[Card]:
-    """People who match the text: the one with that very name, the pictured by faces, the rest."""
-    pictured = "SELECT json_array(person, count(*)) AS value FROM face WHERE person IS NOT NULL"
-    rows = _matching(text, at_once(project, f"{pictured} GROUP BY person"))
-    if len(rows) < count:
-        others = (
-            "SELECT json_array(person, 0) AS value FROM mention WHERE person IS NOT NULL"
-            " GROUP BY person UNION ALL SELECT json_array(name, 0) FROM roster"
-            " WHERE name NOT IN (SELECT alias FROM alias)"
-        )
-        rows += _matching(text, at_once(project, others))
-    typed = _searchable(text)
-    rows.sort(key=lambda row: (row[0] != text, _searchable(row[0]) != typed, -row[1]))
-    return [card(project, name) for name in list(dict.fromkeys(row[0] for row in rows))[:count]]
+def cards(project: Project, ids: Sequence[int]) -> list[Card]:
+    """The most pictured first."""
+    return people_page(project, ids, "faces", slice(None))[1]
 
 
-def card(project: Project, person: str) -> Card:
-    faces, suggested = project.db.execute(
-        f"SELECT count(*), total(status = 'suggested') FROM face WHERE person = ? AND {PRESENT}",
-        (person,),
-    ).fetchone()
-    return Card(person, faces, int(suggested), _cover(project, person))
+def count_faces(project: Project, people: Iterable[int], *, sure: bool = False) -> Counter[int]:
+    """By person. With `sure`, only the faces that need no review."""
+    rows = at_once(
+        project,
+        "SELECT json_array(person_id, count(*)) AS value FROM face"
+        f" WHERE {among('person_id', people)} AND {SURE if sure else 1} AND active"
+        " GROUP BY person_id",
+    )
+    return Counter(dict(rows))
 
 
-def best_faces(project: Project, person: str, count: int) -> list[int]:
-    """The surest faces, and of those the clearest."""
+def best_faces(project: Project, person: int, count: int, *, sure: bool = False) -> list[int]:
+    """The surest faces, and of those the clearest. With `sure`, only those that need no review."""
     rows = project.db.execute(
-        "SELECT id FROM (SELECT id, confidence, score FROM face WHERE id IN (SELECT id FROM face"
-        f"  WHERE person = ? AND {PRESENT} ORDER BY confidence DESC LIMIT 20))"
+        "SELECT id FROM face WHERE id IN (SELECT id FROM face WHERE person_id = ?"
+        f"  AND {PRESENT} AND {SURE if sure else 1} ORDER BY confidence DESC LIMIT 20)"
         " ORDER BY confidence < 0.95, score * confidence DESC, id LIMIT ?",
         (person, count),
     )
     return [id for (id,) in rows]
 
 
-def _cover(project: Project, person: str) -> int | None:
-    return next(iter(best_faces(project, person, 1)), None)
-
-
-def other_spellings(project: Project, person: str) -> list[str]:
+def other_spellings(project: Project, person: int, label: str) -> list[str]:
+    """As captions have them, the commonest first."""
     rows = project.db.execute(
-        "SELECT name FROM mention WHERE person = ?1 AND name != ?1"
+        "SELECT name FROM mention WHERE person_id = ?"
         " GROUP BY name ORDER BY count(*) DESC LIMIT 12",
         (person,),
     )
-    return [name for (name,) in rows]
+    return [name for (name,) in rows if name_key(name) != name_key(label)]
 
 
-def open_proposals(project: Project, person: str | None = None) -> list[Proposal]:
-    """Doubtful merges of pictured people that the user has not declined, likeliest first."""
-    rows = project.db.execute(
-        "SELECT first, second, probability FROM proposal"
-        " WHERE (?1 IS NULL OR ?1 IN (first, second))"
-        f" AND EXISTS (SELECT 1 FROM face WHERE person = first AND {PRESENT})"
-        f" AND EXISTS (SELECT 1 FROM face WHERE person = second AND {PRESENT})"
-        " ORDER BY probability DESC",
-        (person,),
+def open_pairs(project: Project, person: int | None = None) -> list[Pair]:
+    """The proposed merges of pictured people, and the proposed splits, likeliest first."""
+    rows = at_once(
+        project,
+        "SELECT json_array(person_id, into_id, '[]', probability) AS value FROM proposed_merge AS m"
+        " WHERE (?1 IS NULL OR ?1 IN (person_id, into_id))"
+        f" AND EXISTS (SELECT 1 FROM face WHERE person_id = m.person_id AND {PRESENT})"
+        f" AND EXISTS (SELECT 1 FROM face WHERE person_id = into_id AND {PRESENT})"
+        " UNION ALL SELECT json_array(person_id, NULL, faces, probability) FROM proposed_split AS s"
+        " WHERE (?1 IS NULL OR ?1 = person_id) AND NOT EXISTS (SELECT 1 FROM json_each(faces) AS f"
+        "  LEFT JOIN face ON face.id = f.value WHERE face.person_id IS NOT s.person_id)",
+        person,
     )
-    apart = {frozenset(pair) for pair in project.db.execute("SELECT * FROM kept_apart")}
-    return [Proposal(*row) for row in rows if frozenset(row[:2]) not in apart]
-
-
-def keep_apart(project: Project, person: str, into: str) -> None:
-    project.db.execute(
-        "REPLACE INTO kept_apart SELECT first, second FROM proposal WHERE first = ? AND second = ?",
-        (person, into),
-    )
+    pairs = (Pair(one, other, json.loads(faces), p) for one, other, faces, p in rows)
+    return sorted(pairs, key=lambda pair: (-pair.probability, pair.person))

@@ -1,18 +1,20 @@
 // How much is named and what is left, the spot check's result, and export.
 
-import { tell } from "../answers.js";
 import { confirmed, during } from "../dialogs.js";
 import { button, counted, el, fill, heading, number } from "../dom.js";
+import { live } from "../input.js";
+import { tell } from "../notice.js";
 import { get, post } from "../server.js";
-import { STATUS } from "../stage.js";
 
-const MEANING = {
-  confirmed: "by you",
-  imported: "from the photos' own regions",
-  named: "safe without review",
-  suggested: "need a look",
-  unknown: "no name yet",
-};
+// Every face is in exactly one of these. The first four are settled.
+const SHARES = [
+  ["confirmed", "Confirmed", "by you"],
+  ["imported", "Imported", "from the photos' own regions"],
+  ["named", "Named", "safe without review"],
+  ["nobody", "Left unknown", "by you"],
+  ["suggested", "To review", "waiting for your answer"],
+  ["unknown", "No name yet", "nothing to suggest"],
+];
 
 const share = (fraction) => `${(100 * fraction).toFixed(1)}%`;
 
@@ -25,79 +27,101 @@ export function precision({ checked, right, low, high }) {
   );
 }
 
-export async function overview(root, _, listen) {
-  async function show() {
-    const totals = await get("overview");
-    const sizes = [
-      counted(totals.photos, "photo"),
-      counted(totals.faces, "face"),
-      counted(totals.people, "person", "people"),
-    ];
-    if (totals.photos_missing) sizes.push(`${counted(totals.photos_missing, "photo")} missing`);
-    fill(
-      root,
-      heading("Overview", el("p.quiet", {}, sizes.join(" · "))),
-      progress(totals),
-      el(
-        "div.cards",
-        {},
-        task(
-          "#queue",
-          counted(totals.questions, "question"),
-          "Each answer also settles related faces.",
-        ),
-        task(
-          "#unknown",
-          counted(totals.groups, "unknown group"),
-          "Faces that recur, though no caption names them.",
-        ),
-        task(
-          "#merges",
-          counted(totals.merges, "proposed merge"),
-          "Two spellings that may be one person.",
-        ),
-      ),
-      el("div.cards", {}, spotCheck(totals, show), exporting(totals)),
-    );
-  }
-  listen("spread", show);
+export async function overview(root) {
+  const sizes = el("p.quiet");
+  const body = el("div.sections");
+  const show = live(
+    () => get("overview"),
+    (totals) => {
+      sizes.textContent = [
+        counted(totals.photos, "photo"),
+        counted(totals.faces, "face"),
+        counted(totals.people, "person", "people"),
+        totals.photos_missing && `${counted(totals.photos_missing, "photo")} missing`,
+      ]
+        .filter(Boolean)
+        .join(" · ");
+      fill(
+        body,
+        invitation(totals),
+        progress(totals),
+        el("div.cards", {}, spotCheck(totals, show), exporting(totals)),
+      );
+    },
+  );
+  fill(root, heading("Overview", sizes), body);
   await show();
+  return show;
 }
 
-function progress(totals) {
-  const statuses = Object.keys(STATUS).filter((status) => status !== "imported" || totals.imported);
-  const settled = totals.confirmed + totals.imported + totals.named;
+function invitation({ shares, groups, pairs }) {
+  const hasWork = shares.suggested > 0 || pairs > 0;
+  const title = shares.suggested
+    ? `${counted(shares.suggested, "face is", "faces are")} waiting for you`
+    : hasWork
+      ? "Some names are in doubt"
+      : "Nothing is left to review";
+  return el(
+    "section.card.invitation",
+    {},
+    el(
+      "div",
+      {},
+      el("h2", {}, title),
+      el(
+        "p.quiet",
+        {},
+        hasWork
+          ? "You check a whole photo or a whole person at a time, and each answer settles other faces too. Stop when you like: everything is saved, and can be undone."
+          : "You can still name any face in its photo.",
+      ),
+      el(
+        "p.shortcuts",
+        {},
+        groups && el("a", { href: "#unknown" }, counted(groups, "recurring stranger")),
+        pairs && el("a", { href: "#merges" }, `${counted(pairs, "doubt")} about who is who`),
+      ),
+    ),
+    hasWork && el("a.button.primary", { href: "#queue" }, "Start reviewing"),
+  );
+}
+
+function progress({ shares, faces }) {
+  const shown = SHARES.filter(
+    ([kind]) => shares[kind] || (kind !== "imported" && kind !== "nobody"),
+  );
   return el(
     "section.card",
     {},
-    el("h2", {}, `${number(settled)} of ${counted(totals.faces, "face")} are settled`),
+    el(
+      "h2",
+      {},
+      `${number(faces - shares.suggested - shares.unknown)} of ${counted(faces, "face is", "faces are")} settled`,
+    ),
     el(
       "div.shares",
       { "aria-hidden": "true" },
-      statuses.map(
-        (status) => totals[status] && el(`span.${status}`, { style: { flexGrow: totals[status] } }),
+      shown.map(
+        ([kind]) => shares[kind] && el(`span.${kind}`, { style: { flexGrow: shares[kind] } }),
       ),
     ),
     el(
       "dl.legend",
       {},
-      statuses.map((status) =>
+      shown.map(([kind, title, meaning]) =>
         el(
           "div",
           {},
-          el("dt", {}, el(`span.dot.${status}`), STATUS[status]),
-          el("dd.figure", {}, number(totals[status])),
-          el("dd.quiet", {}, MEANING[status]),
+          el("dt", {}, el(`span.dot.${kind}`), title),
+          el("dd.figure", {}, number(shares[kind])),
+          el("dd.quiet", {}, meaning),
         ),
       ),
     ),
   );
 }
 
-const task = (href, title, text) =>
-  el("a.card.task", { href }, el("h2", {}, title), el("p.quiet", {}, text));
-
-function spotCheck({ check, named }, show) {
+function spotCheck({ check, shares }, show) {
   async function restart() {
     const lines = ["The tally starts again from nothing. Your answers stay."];
     if (await confirmed("Start a new spot check?", lines, "Start again")) {
@@ -113,8 +137,8 @@ function spotCheck({ check, named }, show) {
     el(
       "div.buttons",
       {},
-      named &&
-        el("a.button.primary", { href: "#check" }, check.checked ? "Check more" : "Start checking"),
+      shares.named &&
+        el("a.button", { href: "#check" }, check.checked ? "Check more" : "Start checking"),
       check.checked && button("Start again…", restart),
     ),
   );
@@ -135,10 +159,10 @@ function exporting({ root }) {
     el(
       "div.buttons",
       {},
-      button("Write sidecars…", () => writeSidecars(root), "primary"),
+      button("Write sidecars…", () => writeSidecars(root)),
       download("faces.csv", "CSV"),
       download("faces.jsonl", "JSON Lines"),
-      download("decisions.json", "Your answers"),
+      download("decisions.json", "Your decisions"),
     ),
   );
 }

@@ -1,4 +1,4 @@
-// Everyone with a face, as a searchable grid.
+// Everyone with a face, as a grid. A search also finds those who have none.
 
 import { counted, el, empty, link, number, picture } from "../dom.js";
 import { searchable } from "../searching.js";
@@ -13,8 +13,8 @@ export function people(root, parameters) {
     label: "Search people",
     filters: [
       el("select", { name: "order", "aria-label": "Order" }, Object.entries(ORDERS).map(option)),
+      el("a.button", { href: "#merges" }, "One person or two?"),
     ],
-    beside: el("a.button", { href: "#merges" }, "Proposed merges"),
     describe: ({ total, people }) => [
       counted(total, "person", "people"),
       total ? el("ul.people", {}, people.map(card)) : empty("Nobody found"),
@@ -22,14 +22,14 @@ export function people(root, parameters) {
   });
 }
 
-function card({ name, faces, suggested, cover }) {
+function card({ id, name, faces, suggested, cover }) {
   return el(
     "li",
     {},
     el(
       "a",
-      { href: link("person", { name }) },
-      picture("face", cover),
+      { href: link("person", { id }) },
+      cover ? picture("face", cover) : el("span.picture.face", { "aria-hidden": "true" }, "?"),
       el("strong", { dir: "auto" }, name),
       el("small", {}, counted(faces, "face")),
       suggested && el("small.pending", {}, `${number(suggested)} to review`),

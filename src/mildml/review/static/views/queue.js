@@ -1,227 +1,146 @@
-// One question at a time: the queue, and the spot check, which asks about named faces at random.
+// One question after another: the queue, and the spot check, which asks about named faces at random.
 
-import { answer, undo, watchSpreading } from "../answers.js";
-import { choosePerson } from "../dialogs.js";
-import {
-  button,
-  counted,
-  el,
-  empty,
-  fill,
-  heading,
-  isTyping,
-  link,
-  percent,
-  picture,
-} from "../dom.js";
+import { answer, decide, remember, undo } from "../decisions.js";
+import { button, counted, el, empty, fill, heading, keyed, link, pause } from "../dom.js";
+import { turn } from "../input.js";
+import { sheet } from "../photo/sheet.js";
+import { faceQuestion } from "../questions/face.js";
+import { groupQuestion, peopleQuestion } from "../questions/many.js";
+import { pairQuestion } from "../questions/pair.js";
 import { post } from "../server.js";
-import { caption, placed, stage } from "../stage.js";
+import { spreading } from "../status.js";
 import { precision } from "./overview.js";
 
 const MILLISECONDS_FOR_IMAGES = 400;
+const KINDS = {
+  face: [faceQuestion, "Choose the name, or type another."],
+  photo: [
+    ({ photo }, controls) => sheet(photo, controls),
+    "Check the amber names. Drag a name to move it.",
+  ],
+  people: [peopleQuestion, "Take out the faces that do not belong, and confirm the rest."],
+  group: [groupQuestion, "This face recurs, and no caption names it."],
+  merge: [pairQuestion, "Two names may mean the same person."],
+  split: [pairQuestion, "Two people may share one name."],
+};
+const CHOICES = {
+  "": "Whatever settles most",
+  photo: "Whole photos",
+  people: "People",
+  face: "One face at a time",
+};
 const skipped = { question: [], check: [] };
 
-export const queue = (root, _, listen) => askAway(root, listen, "question");
-export const check = (root, _, listen) => askAway(root, listen, "check");
+export const queue = (root, { only }) => askAway(root, "question", only);
+export const check = (root) => askAway(root, "check");
 
-async function askAway(root, listen, source) {
+async function askAway(root, source, only) {
   const isCheck = source === "check";
   const summary = el("p.quiet");
   const body = el("div");
-  const steps = []; // the faces skipped here, and null for each answer
-  let isBusy = false;
+  let current;
 
-  async function next(face = 0) {
-    let reply = await post(source, { skipped: skipped[source], face });
-    if (!reply.question && reply.spreading) {
-      await watchSpreading();
-      reply = await post(source, { skipped: skipped[source] });
-    }
-    const content = reply.question ? ask(reply.question) : nothingLeft();
-    await imagesOf(content);
-    summary.textContent = isCheck
-      ? precision(reply.check)
-      : "The answers that settle the most faces come first.";
-    fill(body, content);
-    if (!document.querySelector("dialog"))
-      body.querySelector("[data-start]")?.focus({ preventScroll: true });
+  function show(screen) {
+    current = screen;
+    summary.textContent = screen.summary;
+    fill(body, screen.node);
+    body.querySelector("[data-start]")?.focus({ preventScroll: true });
   }
 
-  // A key pressed before the next question shows would answer it unseen.
-  async function alone(work) {
-    if (isBusy) return;
-    root.ariaBusy = isBusy = true;
-    try {
-      await work();
-    } finally {
-      root.ariaBusy = isBusy = false;
+  const fetchNext = () => post(source, { skipped: skipped[source].flat(), kind: only });
+
+  async function next(signal) {
+    let reply = await fetchNext();
+    while (!reply.question && reply.is_spreading && !signal?.aborted) {
+      await spreading();
+      reply = await fetchNext();
     }
+    const screen = reply.question ? ask(reply.question) : nothingLeft();
+    if (isCheck) screen.summary = precision(reply.check);
+    await imagesOf(screen.node);
+    if (signal?.aborted) return;
+    show(screen);
+    if (root.isConnected) scrollTo(0, 0);
   }
 
-  async function back() {
-    const face = steps.pop();
-    if (!face) return undo();
-    skipped[source] = skipped[source].filter((id) => id !== face);
-    await next(face);
-  }
-
-  function ask({ face, photo, candidates }) {
-    const best = candidates[0]?.person;
-    async function give(action, person) {
-      await answer(action, [face], { person, checking: isCheck ? (face.person ?? "") : "" });
-      steps.push(null);
-      await next();
-    }
-    async function type() {
-      const person = await choosePerson("Who is this?");
-      if (person) await give("confirm", person);
-    }
-    async function skip() {
-      skipped[source].push(face.id);
-      steps.push(face.id);
-      await next();
-    }
-    const action = (label, key, work) =>
-      el(
-        "button",
-        { "data-key": key.toLowerCase(), "aria-keyshortcuts": key, onclick: () => alone(work) },
-        label,
-        el("kbd", { "aria-hidden": "true" }, key),
-      );
-    const choices = candidates.map((one, i) =>
-      choice(one, i, () => alone(() => give("confirm", one.person))),
-    );
-    const boxes = photo.faces
-      .filter((one) => one.verdict !== "not_a_face")
-      .map((one) => box(one, face, photo));
-    return el(
-      "div.split",
-      {},
-      el(
-        "div",
-        {},
-        stage(photo, boxes),
-        el("div", { id: "said" }, caption(photo, best)),
-        el("a.path", { href: link("photo", { id: photo.id, face: face.id }) }, photo.path),
-      ),
-      el(
-        "section.card.question",
-        { "aria-labelledby": "asked", "aria-describedby": "said", "data-face": face.id },
-        el(
-          "div.asked",
-          {},
-          picture("face", face.id, "The face in question"),
-          el(
-            "h2",
-            { id: "asked" },
-            isCheck && best ? ["Is this ", el("bdi", {}, best), "?"] : "Who is this?",
-            el("span.unseen", {}, whereIs(face, photo)),
-          ),
+  function ask(question) {
+    const [build, hint] = KINDS[question.kind];
+    // Undoing shows this very screen again at once, so the next key has the same meaning as before.
+    const goOn = (save, restore) =>
+      turn(async (signal) => {
+        await save(() => {
+          show(screen);
+          restore?.();
+        });
+        await next(signal);
+      });
+    const skip = (restore) => {
+      skipped[source].push(question.topics);
+      remember("Skipped a question", restore);
+    };
+    const unskip = () => skipped[source].pop();
+    const details = isCheck ? { checking: question.face.person?.id } : {};
+    const screen = build(question, {
+      isCheck,
+      finish: (answers, undoHere) =>
+        goOn(
+          (restore) =>
+            answers.length
+              ? answer(answers, { restore, ...details })
+              : remember("Went on", restore),
+          undoHere,
         ),
-        el("div.choices", {}, choices),
-        el(
-          "div.others",
-          {},
-          action("Type a name", "T", type),
-          best && action("Reject the first", "R", () => give("reject", best)),
-          action("Nobody listed", "N", () => give("nobody")),
-          action("Not a face", "X", () => give("not_a_face")),
-          action("Skip", "S", skip),
-          action("Undo", "U", back),
-        ),
-      ),
-    );
+      decide: (path, request) => goOn((restore) => decide(path, request, restore)),
+      extras: [keyed("Skip", "S", () => goOn(skip, unskip)), keyed("Undo", "U", undo)],
+    });
+    return Object.assign(screen, { summary: hint });
   }
 
   function nothingLeft() {
     const passed = skipped[source].length;
     const again = () => {
       skipped[source] = [];
-      return alone(next);
+      return turn(next);
     };
-    return empty(
-      isCheck ? "No named face is left to check" : "No questions left",
+    const node = empty(
+      isCheck ? "No named face is left to check" : `No ${only ? "such " : ""}questions left`,
       el(
         "p",
         {},
         passed
-          ? `You skipped ${counted(passed, "face")}.`
-          : "Faces that no caption names are under Unknown.",
+          ? `You skipped ${counted(passed, "question")}.`
+          : "You can still name any face in its photo.",
       ),
       el(
         "div.buttons",
         {},
         el("a.button.primary", { href: "#overview", "data-start": true }, "Overview"),
         passed && button("Ask those again", again),
-        steps.length && el("button", { "data-key": "u", onclick: () => alone(back) }, "Undo"),
       ),
     );
+    return { node, summary: "", isEmpty: true };
   }
 
-  listen("keydown", (event) => {
-    if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-    const key = event.key.toLowerCase();
-    const choices = [...body.querySelectorAll(".choice")];
-    const step = { arrowdown: 1, arrowup: -1 }[key];
-    const accepts = key === "y" || (key === "enter" && !event.target.matches("a, button"));
-    const target = accepts
-      ? choices[0]
-      : [...body.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
-    if (target) event.preventDefault();
-    if (!event.repeat) target?.click();
-    if (step && choices.includes(event.target)) {
-      event.preventDefault();
-      choices.at((choices.indexOf(event.target) + step) % choices.length).focus();
-    }
-  });
-  // A check counts only faces that were drawn for it.
-  listen("undone", ({ detail }) => next(detail.isCheck === isCheck ? detail.face : 0));
-
-  fill(root, heading(isCheck ? "Spot check" : "Queue", summary), body);
+  fill(
+    root,
+    heading(isCheck ? "Spot check" : "Review", summary, !isCheck && kindChooser(only)),
+    body,
+  );
   await next();
+
+  // A question stays as it was asked, whatever changes meanwhile.
+  return async ({ anew }) => {
+    if (current.refresh) return current.refresh({ anew });
+    if (anew) return next();
+    if (current.isEmpty && (await fetchNext()).question && current.isEmpty) await turn(next);
+  };
 }
 
-function choice({ person, probability, listed_as, support }, index, onclick) {
-  const source = !listed_as
-    ? "Not in the caption"
-    : listed_as === person
-      ? "In the caption"
-      : `In the caption as “${listed_as}”`;
-  const keys = index ? `${index + 1}` : "1 Y";
-  return el(
-    "button.choice",
-    { onclick, "data-key": index + 1, "data-start": index === 0, "aria-keyshortcuts": keys },
-    el("kbd", { "aria-hidden": "true" }, `${index + 1}`),
-    el(
-      "span.who",
-      {},
-      el("strong", { dir: "auto" }, person),
-      el("small", {}, source, !support.length && "; no other face"),
-    ),
-    el("span.chance", {}, percent(probability)),
-    el("span.meter", {}, el("span", { style: { width: `${100 * probability}%` } })),
-    support.length > 0 &&
-      el(
-        "span.strip",
-        { role: "img", "aria-label": counted(support.length, "other face") },
-        support.map((id) => picture("face", id)),
-      ),
-  );
-}
-
-function box(one, asked, photo) {
-  const label =
-    one.id !== asked.id && one.person && `${one.person}${one.status === "suggested" ? "?" : ""}`;
-  return el(
-    one.id === asked.id ? "span.box.chosen" : "span.box",
-    { style: placed(one.box, photo), "aria-hidden": "true" },
-    label && el("bdi", {}, label),
-  );
-}
-
-function whereIs(face, photo) {
-  const place = photo.faces.findIndex((one) => one.id === face.id) + 1;
-  return ` Face ${place} of ${photo.faces.length} from the left in ${photo.path}.`;
+function kindChooser(only = "") {
+  const option = ([value, label]) => el("option", { value, selected: value === only }, label);
+  const onchange = ({ target }) =>
+    location.replace(link("queue", target.value ? { only: target.value } : {}));
+  return el("select", { "aria-label": "Ask about", onchange }, Object.entries(CHOICES).map(option));
 }
 
 // The question appears with its pictures, unless they are slow.
@@ -230,8 +149,5 @@ function imagesOf(content) {
     image.loading = "eager";
     return image.decode();
   });
-  return Promise.race([
-    Promise.allSettled(loads),
-    new Promise((done) => setTimeout(done, MILLISECONDS_FOR_IMAGES)),
-  ]);
+  return Promise.race([Promise.allSettled(loads), pause(MILLISECONDS_FOR_IMAGES)]);
 }

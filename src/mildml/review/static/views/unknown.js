@@ -1,105 +1,104 @@
 // Faces that recur without a name: all the groups, and one group's faces.
 
-import { answer } from "../answers.js";
-import { choosePerson } from "../dialogs.js";
 import { button, counted, el, empty, fill, heading, link, number, pager, picture } from "../dom.js";
-import { selectableFaces } from "../selection.js";
-import { get } from "../server.js";
+import { live, turn } from "../input.js";
+import { choosePerson } from "../naming.js";
+import { saying, selectableFaces } from "../selection.js";
+import { get, post } from "../server.js";
+
+const FACES_PER_CARD = 9;
 
 async function name(faces) {
-  const person = await choosePerson(
-    `Who is in ${faces.length === 1 ? "this face" : `these ${number(faces.length)} faces`}?`,
-  );
-  if (person) await answer("confirm", faces, { person });
-  return Boolean(person);
+  const title =
+    faces.length === 1 ? "Who is this?" : `Who is in these ${number(faces.length)} faces?`;
+  const person = await choosePerson(title, { faces });
+  return person && saying("confirm", person)(faces);
 }
 
-const give = (action) => (faces) => answer(action, faces).then(() => true);
-
-export async function unknown(root, parameters, listen) {
+export async function unknown(root, parameters) {
   const count = el("p.quiet");
   const list = el("div");
-  let shown = "";
 
-  function card({ total, faces }, index) {
-    const whole = (act) => async () => {
-      if (await act((await get("group", { face: faces[0], all: 1 })).faces)) await show(index);
+  function card(faces, index) {
+    const whole = (prepare) => async () => {
+      const save = await prepare(faces);
+      if (!save) return;
+      await turn(async () => {
+        await save();
+        await show();
+        list.children[index]?.querySelector("button")?.focus({ preventScroll: true });
+      });
     };
     return el(
       "div.card.group",
-      { role: "group", "aria-label": `Group ${index + 1}: ${counted(total, "face")}` },
+      { role: "group", "aria-label": `Group ${index + 1}: ${counted(faces.length, "face")}` },
       el(
         "a.strip",
-        { href: link("group", { face: faces[0] }), "aria-label": `See all ${number(total)} faces` },
-        faces.map((id) => picture("face", id)),
-        total > faces.length && el("span.picture.face", {}, `+${number(total - faces.length)}`),
+        {
+          href: link("group", { face: faces[0].id }),
+          "aria-label": `See all ${number(faces.length)} faces`,
+        },
+        faces.slice(0, FACES_PER_CARD).map(({ id }) => picture("face", id)),
+        faces.length > FACES_PER_CARD &&
+          el("span.picture.face", {}, `+${number(faces.length - FACES_PER_CARD)}`),
       ),
       el(
         "div.buttons",
         {},
-        button(`Name ${counted(total, "face")}…`, whole(name), "primary"),
-        button("Ignore", whole(give("nobody"))),
+        button(`Name ${counted(faces.length, "face")}…`, whole(name), "primary"),
+        button("Leave unknown", whole(saying("nobody"))),
       ),
     );
   }
 
-  async function show(
-    focused = [...list.children].findIndex((one) => one.contains(document.activeElement)),
-  ) {
-    const page = await get("groups", parameters);
-    if (shown === (shown = JSON.stringify(page))) return;
-    count.textContent = `${counted(page.total, "group")}, largest first. Open one to name only some of its faces.`;
-    fill(
-      list,
-      page.total ? page.groups.map(card) : empty("No unnamed face recurs"),
-      pager(page, "unknown", parameters),
-    );
-    list.children[focused]?.querySelector("button")?.focus({ preventScroll: true });
-  }
-
-  listen("spread", () => show());
+  const show = live(
+    () => get("groups", parameters),
+    (page) => {
+      count.textContent = `${counted(page.total, "group")}, largest first. Open one to name only some of its faces.`;
+      fill(
+        list,
+        page.total ? page.groups.map(card) : empty("No unnamed face recurs"),
+        pager(page, "unknown", parameters),
+      );
+    },
+  );
   fill(root, heading("Unknown", count), list);
   await show();
+  return show;
 }
 
-export async function group(root, parameters, listen) {
+// Answers dissolve a group. Its faces stay here until each is answered, also after Back or a reload.
+export async function group(root, { face }) {
+  const members = history.state.members ?? (await get("group", { id: face })).faces;
+  history.replaceState({ ...history.state, members }, "");
   const count = el("p.quiet");
   const footer = el("div");
   const actions = [
     ["Name…", name, "primary"],
-    ["Ignore", give("nobody")],
-    ["Not a face", give("not_a_face")],
+    ["Leave unknown", saying("nobody")],
+    ["Not a face", saying("not_a_face")],
   ];
-  const grid = selectableFaces(actions, show);
-  let members = [parameters.face];
+  const badge = ({ person, status }) =>
+    person && `${person.name}${status === "suggested" ? "?" : ""}`;
+  const grid = selectableFaces(actions, { badge, refresh: () => show() });
 
-  // The group is known by one of its faces, and that one may just have been named.
-  async function find() {
-    for (const face of members) {
-      const page = await get("group", { ...parameters, face });
-      if (page.total) return { face, page };
-    }
-    return { page: { total: 0, size: 1, faces: [] } };
-  }
-
-  async function show() {
-    const { face, page } = await find();
-    members = [
-      ...new Set([face ?? parameters.face, ...page.faces.map((one) => one.id), ...members]),
-    ];
-    count.textContent = counted(page.total, "face");
-    grid.show(page.faces);
-    grid.node.hidden = !page.total;
-    const back = el("a.button.primary", { href: "#unknown" }, "All groups");
-    fill(
-      footer,
-      page.total
-        ? pager(page, "group", { ...parameters, face })
-        : empty("No face is left in this group", back),
-    );
-  }
-
-  listen("spread", show);
+  const show = live(
+    () => post("faces", { faces: members }),
+    (page) => {
+      const faces = page.faces.filter(({ verdict }) => !verdict);
+      const guessed = faces.filter(({ person }) => person).length;
+      fill(
+        count,
+        `${counted(faces.length, "face")} without an answer.`,
+        guessed && ` Your answers gave a name to ${number(guessed)} of them: check it.`,
+      );
+      grid.show(faces);
+      grid.node.hidden = !faces.length;
+      const back = el("a.button.primary", { href: "#unknown" }, "All groups");
+      fill(footer, !faces.length && empty("No face is left in this group", back));
+    },
+  );
   fill(root, heading("Unknown group", count), grid.node, footer);
   await show();
+  return show;
 }

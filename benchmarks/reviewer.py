@@ -1,0 +1,144 @@
+"""A simulated reviewer, who knows everybody and works through the review page's own requests.
+
+Each key or click is one action, and each face that a question asks about is a fifth of one.
+"""
+
+from collections import Counter
+
+from mildml.pipeline.reviewing.review import Review
+from mildml.review.app import create_app
+from mildml.review.guard import Keys
+from mildml.store.exports import SETTLED, results
+from mildml.store.people import read_label
+from mildml.store.review.faces import mentions_in_photo
+
+LOOK = 0.2
+
+
+class Reviewer:
+    def __init__(self, project, truth, kind=None):
+        self.project, self.truth, self.kind = project, truth, kind
+        self.review, self.effort, self.asked = Review(project), 0.0, Counter()
+        keys = Keys()
+        self._client = create_app(project, self.review, keys).test_client()
+        self._api = f"/{keys.token}/api"
+        self._photo_of = {face.face_id: face.photo_id for face in results(project)}
+        self._skipped = sorted(self._photo_of.keys() - truth.keys())
+
+    def answer_one(self):
+        """Returns whether there was a question."""
+        question = self._post("question", skipped=self._skipped, kind=self.kind)["question"]
+        if question:
+            self.asked[question["kind"]] += 1
+            self.effort += 1  # the key that answers
+            getattr(self, f"_answer_{question['kind']}")(question)
+        return bool(question)
+
+    def tally(self):
+        """The nameable faces that have a right name, and all those that are wrongly `named`."""
+        right = wrong = 0
+        for face in results(self.project):
+            if face.status in SETTLED and face.face_id in self.truth:
+                name = self.truth[face.face_id]
+                is_right = name in (face.caption_name, read_label(face.person)[0])
+                right, wrong = right + is_right, wrong + (not is_right)
+        return right, wrong
+
+    def _answer_face(self, question):
+        face, offered = question["face"], [one["person"] for one in question["candidates"]]
+        self.effort += LOOK
+        if not self.truth[face["id"]]:
+            return self._save([(face, "nobody", None)])
+        person = next((one["id"] for one in offered if self._shows(face, one)), None)
+        return self._save([(face, "confirm", person or self._type(face))])
+
+    def _answer_people(self, question):
+        self._save([a for row in question["rows"] for a in self._sort(row["faces"], row["person"])])
+
+    def _answer_group(self, question):
+        faces = question["faces"]
+        name = self._commonest(face["id"] for face in faces)
+        person = name and self._type(next(f for f in faces if self.truth[f["id"]] == name))
+        kept = [face for face in faces if self.truth[face["id"]] == name]
+        out = [face for face in faces if face not in kept]
+        self.effort += LOOK * len(faces) + len(out)
+        if name:
+            self._save([(f, "confirm" if f in kept else "reject", person) for f in faces])
+        else:
+            self._save([(face, "nobody", None) for face in kept])
+
+    def _answer_photo(self, question):
+        """A wrong name takes a click on its face and a key, or a drag, which counts as two."""
+        photo, answers = question["photo"], []
+        faces = [
+            f for f in photo["faces"] if f["id"] in question["topics"] and f["id"] in self.truth
+        ]
+        shown = {face["id"]: face["proposed"]["person"] for face in faces}
+        listed = [one["person"] for one in photo["mentions"] if one["person"]]
+        self.effort += LOOK * len(faces)
+        for face in faces:
+            had = shown.pop(face["id"])
+            person = next((one for one in [had, *listed] if one and self._shows(face, one)), None)
+            self.effort += 2 * (person != had)
+            # The face that had this name gets the other in exchange.
+            shown = {id: had if person and one == person else one for id, one in shown.items()}
+            if person or self.truth[face["id"]]:
+                answers.append((face, "confirm", person["id"] if person else self._type(face)))
+            elif had:
+                answers.append((face, "reject", had["id"]))
+        self._save(answers)
+
+    def _answer_merge(self, question):
+        path = "merge" if self._are_one(question["sides"]) else "keep-apart"
+        self._post(path, person=question["person"]["id"], other=question["other"]["id"])
+
+    def _answer_split(self, question):
+        path = "keep-together" if self._are_one(question["sides"]) else "split"
+        self._post(path, person=question["person"]["id"], faces=question["faces"])
+
+    def _are_one(self, sides):
+        self.effort += LOOK * sum(map(len, sides))
+        first, second = (set((self._commonest(side) or "").split()) for side in sides)
+        return bool(first and second) and (first <= second or second <= first)
+
+    def _commonest(self, faces):
+        names = Counter(self.truth[id] for id in faces if id in self.truth)
+        return names.most_common(1)[0][0] if names else None
+
+    def _sort(self, faces, person):
+        for face in faces:
+            is_right = self._shows(face, person)
+            self.effort += LOOK + (not is_right)
+            yield face, "confirm" if is_right else "reject", person["id"]
+
+    def _shows(self, face, person):
+        """By the caption's own spelling where it has one, as that tells namesakes apart."""
+        name = self.truth[face["id"]]
+        listed = [
+            m.person for m in mentions_in_photo(self.project, face["photo_id"]) if m.name == name
+        ]
+        return person["id"] in listed if listed else read_label(person["name"])[0] == name
+
+    def _type(self, face):
+        """T, and letters until the person is offered. The key that answers is a click on them."""
+        name = self.truth[face["id"]]
+        self.effort += 1
+        for typed in range(1, len(name) + 1):
+            self.effort += 1
+            reply = self._client.get(f"{self._api}/names", query_string={"q": name[:typed]}).json
+            for person in reply["people"]:
+                if self._shows(face, person):
+                    return person["id"]
+        return name
+
+    def _save(self, answers):
+        given = [
+            {"face": face["id"], "said": face["said"], "action": action, "person": person}
+            for face, action, person in answers
+        ]
+        self._post("answer", answers=given)
+
+    def _post(self, path, **body):
+        response = self._client.post(f"{self._api}/{path}", json=body)
+        assert response.status_code == 200, response.text
+        return response.json

@@ -1,0 +1,94 @@
+// Questions about many faces at once. The user takes out the strangers, and answers for the rest.
+
+import { counted, el, keyed, personLink, strip } from "../dom.js";
+import { choosePerson } from "../naming.js";
+import { tiles } from "../tiles.js";
+
+const each = (faces, action, person) => faces.map((face) => ({ face, action, person }));
+const sorted = (grid, person) => [
+  ...each(grid.unticked(), "confirm", person),
+  ...each(grid.ticked(), "reject", person),
+];
+
+function layOut(title, content, buttons) {
+  const hint = "Click any face that does not belong, or use the arrow keys and Space.";
+  const node = el(
+    "section.card.many",
+    { "aria-labelledby": "asked" },
+    el("div", {}, el("h2", { id: "asked" }, title), el("p.quiet", {}, hint)),
+    content,
+    el("div.others", {}, buttons),
+  );
+  node.querySelector("input").dataset.start = "";
+  return { node };
+}
+
+// Each row is {person, known, faces}. People with few faces share a screen.
+export function peopleQuestion({ rows }, { finish, extras }) {
+  const grids = rows.map(() => tiles({ verb: "Take out", onChange: count }));
+  const accept = keyed(
+    "",
+    "Enter",
+    () => finish(rows.flatMap(({ person }, i) => sorted(grids[i], person))),
+    "primary",
+  );
+
+  function count() {
+    const [kept, out] = ["unticked", "ticked"].map(
+      (which) => grids.flatMap((grid) => grid[which]()).length,
+    );
+    accept.firstChild.textContent = !out
+      ? `Yes, all ${kept}`
+      : kept
+        ? `Confirm ${kept} and reject ${out}`
+        : `Reject all ${out}`;
+  }
+
+  function section({ person, known, faces }, i) {
+    const grid = grids[i];
+    grid.show(faces);
+    const invert = el(
+      "button.repeats",
+      // The focus stays where it is, so that Enter still accepts.
+      { onclick: () => grid.tick(grid.unticked()), onmousedown: (event) => event.preventDefault() },
+      "Invert",
+    );
+    const examples = known.slice(0, rows.length > 1 ? 1 : undefined);
+    return el(
+      "div.claim",
+      { role: "group", "aria-label": person.name, "data-person": person.id },
+      el(
+        "div.known",
+        {},
+        known.length > 0 && strip(examples, `${person.name}, as already settled`),
+        rows.length > 1
+          ? el("strong", {}, personLink(person))
+          : known.length > 0 && el("small", {}, "Already settled"),
+        faces.length > 2 && invert,
+      ),
+      grid.node,
+    );
+  }
+
+  const title =
+    rows.length > 1
+      ? "Are these names right?"
+      : ["Are these all ", personLink(rows[0].person), "?"];
+  return layOut(title, el("div.claims", {}, rows.map(section)), [accept, extras]);
+}
+
+export function groupQuestion({ faces }, { finish, extras }) {
+  async function name() {
+    const person = await choosePerson("Who is this?", { faces: grid.unticked() });
+    if (person) await finish(sorted(grid, person));
+  }
+
+  const buttons = [
+    keyed("Type their name", "T Enter", name, "primary"),
+    keyed("Unknown", "0", () => finish(each(grid.unticked(), "nobody"))),
+  ];
+  const onChange = () => buttons.forEach((one) => (one.disabled = !grid.unticked().length));
+  const grid = tiles({ verb: "Take out", onChange });
+  grid.show(faces);
+  return layOut(`Who is in these ${counted(faces.length, "face")}?`, grid.node, [buttons, extras]);
+}

@@ -1,0 +1,49 @@
+"""The faces that await review, with the people whom each may be."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mildml.store.project import Project, among
+from mildml.store.review.rows import PRESENT, SURE, at_once
+
+LEAST_ASKED = 0.1  # With no likelier candidate, there is nothing to ask about a face.
+LEAST_PROPOSED = 0.25  # A less likely name is offered, but never put on a face.
+
+
+class Doubt(NamedTuple):
+    face: int
+    photo: int
+    person: int | None  # whom the page proposes; no two faces of a photo get the same
+    probability: float  # of that person
+    chance: float  # that it is any of its candidates
+
+
+def doubts_in(project: Project, photo_ids: Iterable[int] | None) -> list[Doubt]:
+    rows = at_once(
+        project,
+        "SELECT json_array(id, photo_id, person_id, confidence, json(candidates), json(rejected),"
+        " json((SELECT json_group_array(person_id) FROM face AS other"
+        "  WHERE other.photo_id = face.photo_id AND other.verdict = 'person'))) AS value"
+        f" FROM face WHERE {among('photo_id', photo_ids)} AND NOT {SURE} AND verdict IS NULL"
+        f" AND (candidates != '[]' OR person_id IS NOT NULL) AND {PRESENT}",
+    )
+    listed = {id for row in rows for id, _ in row[4]}
+    query = f"SELECT id AS value FROM person WHERE {among('id', listed)} AND merged_into IS NULL"
+    known = set(at_once(project, query))
+    doubts, claims = {}, []
+    for face, photo, own, confidence, candidates, rejected, confirmed in rows:
+        odds = {id: p for id, p in candidates if id in known} | ({own: confidence} if own else {})
+        # Confirming a second face in a photo would only take the name from the first.
+        odds = {id: p for id, p in odds.items() if id not in rejected and id not in confirmed}
+        if own in odds or max(odds.values(), default=0) >= LEAST_ASKED:
+            doubts[face] = Doubt(face, photo, None, 0, min(sum(odds.values()), 1))
+            claims += [(id != own, -p, face, id) for id, p in odds.items()]
+    taken = defaultdict(set)
+    for is_runner_up, less, face, person in sorted(claims):
+        doubt = doubts[face]
+        is_free = doubt.person is None and person not in taken[doubt.photo]
+        if is_free and (-less >= LEAST_PROPOSED or not is_runner_up):
+            doubts[face] = doubt._replace(person=person, probability=-less)
+            taken[doubt.photo].add(person)
+    return list(doubts.values())
