@@ -16,14 +16,15 @@ from PIL import Image
 
 from mildml.archive.scan import scan_photos
 from mildml.geometry import Box
+from mildml.mention import Mention
 from mildml.pipeline.naming import name_everything
 from mildml.pipeline.reading.catalogues import choose_catalogue, read_rows
+from mildml.pipeline.reading.mentions import RULES_VERSION
 from mildml.pipeline.reading.reader import Reader
 from mildml.store import faces as stored_faces
 from mildml.store.photos import (
     Caption,
     Content,
-    StoredMention,
     mark_read,
     save_caption,
     save_content,
@@ -58,10 +59,12 @@ def write_project(folder, photos, random):
             for file, people, caption in zip(scan.photos, pictured, captions, strict=True):
                 digest = hashlib.sha256((root / file.path).read_bytes()).hexdigest()
                 stamp = file.path, file.size, file.modified, digest, digest
-                id = save_content(project, None, Content(*stamp, WIDTH, HEIGHT, "sface"))
-                mentions = tuple(map(StoredMention, caption))
+                id = save_content(
+                    project, None, Content(*stamp, WIDTH, HEIGHT, "sface", 0, bytes(64))
+                )
+                mentions = tuple(map(Mention, caption))
                 save_caption(project, id, Caption("", mentions, None, None, ""))
-                mark_read(project, id, reader._sources(file), [])
+                mark_read(project, id, reader._sources(file), RULES_VERSION, [])
                 add_faces(project, id, people, random)
         name_everything(project)
     return folder / "project"

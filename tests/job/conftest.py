@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from mildml.pipeline import decisions
 
 from mildml import name_photos
 from mildml.cli import main
 from mildml.demo.album import compose_album
 from mildml.demo.outcome import match_sitters
-from mildml.store.decisions import load_decisions, save_decisions
 from mildml.store.exports import results
 from mildml.store.project import Project
+from tests.job.drawn import BYSTANDERS, DrawnAlbum
 
 
 def read_csv(path):
@@ -69,10 +70,9 @@ class Job:
         """A face that was named without review."""
         return next(face for _, face in self.sitters() if face and face.status == "named")
 
-    def decide(self, face, verb, person):
+    def decide(self, face, action, person):
         with Project() as project:
-            decision = load_decisions(project, [face.face_id])[face.face_id]
-            save_decisions(project, {face.face_id: getattr(decision, verb)(person)})
+            decisions.answer(project, [decisions.Answer(face.face_id, action, person)])
 
     def stored_bytes(self):
         return b"".join(file.read_bytes() for file in Path("mildml-project").glob("project.*"))
@@ -106,3 +106,10 @@ def exif(exiftool):
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
     return run
+
+
+@pytest.fixture
+def album(tmp_path):
+    """A project of drawn vectors, in which a dozen bystanders give the namer its scale."""
+    with Project(tmp_path / "drawn", create=True) as project:
+        yield DrawnAlbum(project).add(*BYSTANDERS)

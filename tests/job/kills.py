@@ -1,4 +1,4 @@
-"""Kill `name`, `export` and `review` at random moments: python -m tests.job.kills 100"""
+"""Kill `name`, `export`, `review` and a migration at random: python -m tests.job.kills 100"""
 
 import json
 import random
@@ -20,6 +20,25 @@ from mildml.demo.album import compose_album
 
 COMMAND = [sys.executable, "-m", "mildml"]
 NAME = ["name", "photos", "--captions", "captions.csv", "--features", "sift", "--csv", "faces.csv"]
+CONFIRMED = (
+    "SELECT face.id, label FROM face JOIN person ON person.id = person_id"
+    " WHERE status = 'confirmed'"
+)
+FORMAT_1 = Path(__file__).with_name("format-1")
+# A migration is over in a moment, so this one ends its process after a number of SQLite's steps.
+MIGRATE = """
+import itertools, os, sqlite3, sys
+from mildml.store.project import Project
+
+def connect(*arguments, real=sqlite3.connect, steps=itertools.count(), **options):
+    db = real(*arguments, **options)
+    db.execute("PRAGMA cache_size = 1")  # so that unfinished pages reach the disk
+    db.set_progress_handler(lambda: next(steps) == int(sys.argv[1]) and os._exit(9), 100)
+    return db
+
+sqlite3.connect = connect
+Project()
+"""
 
 
 def finish(folder, *arguments):
@@ -113,15 +132,33 @@ class Trials:
         assert acknowledged
         assert_sound(self.work)
         finish(self.work, *NAME)
-        stored = dict(query(self.work, "SELECT id, person FROM face WHERE status = 'confirmed'"))
+        stored = dict(query(self.work, CONFIRMED))
         # The answer that was on its way may or may not have arrived.
         assert stored in (acknowledged, acknowledged | {face: f"Sitter No. {face}"})
         return True
 
+    def kill_migration(self):
+        def migrate(steps):
+            shutil.rmtree(self.work)
+            shutil.copytree(FORMAT_1, self.work / "mildml-project")
+            command = [sys.executable, "-c", MIGRATE, str(steps)]
+            return subprocess.run(command, cwd=self.work).returncode
+
+        def contents():
+            assert_sound(self.work)
+            finish(self.work, "export", "--csv", "faces.csv", "--decisions", "decisions.json")
+            return [(self.work / name).read_bytes() for name in ("faces.csv", "decisions.json")]
+
+        assert migrate(-1) == 0
+        undisturbed = contents()
+        code = migrate(self.random.randrange(600))
+        assert code in (0, 9) and contents() == undisturbed
+        return code == 9
+
     def run(self, kills):
-        trials = [self.kill_name, self.kill_export, self.kill_review]
+        trials = [self.kill_name, self.kill_export, self.kill_review, self.kill_migration]
         for number in range(kills):
-            while not trials[number % 3]():
+            while not trials[number % len(trials)]():
                 pass  # It had finished first.
 
 

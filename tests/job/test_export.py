@@ -53,7 +53,7 @@ def test_our_names_never_come_back_as_evidence(job, exif):
 def test_a_rejected_name_is_taken_back(job, exif):
     face = job.named()
     job.run("export")
-    job.decide(face, "rejecting", face.person)
+    job.decide(face, "reject", face.person)
     job.run("export")
     assert face.person not in exif("-XMP:all", job.photos / f"{face.path}.xmp")
 
@@ -105,7 +105,7 @@ def test_names_do_not_go_onto_a_picture_that_took_a_photos_place(job):
 
 @pytest.mark.parametrize("name", ['=HYPERLINK("x")', "+1", "-1+A1", "@SUM(A1)", "../../up", "CON"])
 def test_a_name_stays_text(job, name):
-    job.decide(job.named(), "confirming", name)
+    job.decide(job.named(), "confirm", name)
     job.run("export", "--csv", "out.csv", "--jsonl", "out.jsonl", "--crops", "crops")
     (row,) = [row for row in read_csv("out.csv") if row["status"] == "confirmed"]
     assert row["name"] == (f"'{name}" if name[0] in "=+-@" else name)

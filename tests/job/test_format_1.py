@@ -2,19 +2,28 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from mildml.cli import main
-from mildml.pipeline.decisions_file import read_decisions
-from mildml.pipeline.naming import name_everything
-from mildml.pipeline.reviewing.neighbourhood import name_around
-from mildml.store.decisions import Decision, save_decisions
+from mildml.pipeline import decisions
+from mildml.pipeline.decisions.file import read_decisions
+from mildml.pipeline.decisions.loading import load_decisions
+from mildml.pipeline.updating import update_names
+from mildml.store import format_1
 from mildml.store.exports import load_written, photos_written, results
 from mildml.store.project import Project
 
 SAVED = Path(__file__).with_name("format-1")
+ANSWERS = """SELECT face.id, verdict, drawn, iif(verdict = 'person', label, NULL),
+    (SELECT group_concat(label) FROM person, json_each(rejected) WHERE person.id = value)
+    FROM face LEFT JOIN person ON person.id = person_id WHERE said OR verdict = 'forgotten'"""
+OLD_ANSWERS = """SELECT id, verdict, drawn, answer,
+    (SELECT group_concat(value) FROM json_each(rejected))
+    FROM face WHERE drawn OR verdict IS NOT NULL OR rejected != '[]'"""
 
 
 @pytest.fixture
@@ -22,26 +31,70 @@ def folder(tmp_path):
     return shutil.copytree(SAVED, tmp_path / "project")
 
 
-def test_its_results_and_decisions_read_the_same(folder, tmp_path):
-    faces, decisions = tmp_path / "faces.jsonl", tmp_path / "decisions.json"
-    options = ["--project", folder, "--jsonl", faces, "--decisions", decisions]
-    assert main(["export", *map(str, options)]) == 0
-    lines = [file.read_bytes().splitlines() for file in (faces, SAVED / "faces.jsonl")]
-    assert list(map(json.loads, lines[0])) == list(map(json.loads, lines[1]))
-    saved = read_decisions(SAVED / "decisions.json")
-    assert read_decisions(decisions) == saved
-    verdicts = {decision.verdict for photo in saved.photos for _, decision in photo.faces}
-    assert verdicts == {None, "person", "nobody", "not_a_face", "forgotten"}
+def query(folder, sql):
+    with closing(sqlite3.connect(folder / "project.sqlite")) as db:
+        return db.execute(sql).fetchall()
 
 
-def test_it_takes_answers_and_a_new_naming(folder):
+def test_its_results_and_answers_read_the_same(folder, tmp_path):
+    faces, before = tmp_path / "faces.jsonl", query(folder, OLD_ANSWERS)
+    assert main(["export", "--project", str(folder), "--jsonl", str(faces)]) == 0
+    files = faces, SAVED / "faces.jsonl"
+    new, old = ([json.loads(line) for line in file.read_bytes().splitlines()] for file in files)
+    assert [{key: face[key] for key in old[0]} for face in new] == old
+    assert query(folder, ANSWERS) == before
+    assert {row[1] for row in before} == {None, "person", "nobody", "not_a_face", "forgotten"}
+
+
+def test_it_becomes_the_same_tables_as_a_new_project(folder, tmp_path):
+    for path in (folder, tmp_path / "new"):
+        Project(path, create=True).close()
+    tables = "SELECT type, name, replace(sql, '\"', '') FROM sqlite_schema ORDER BY name"
+    assert query(folder, tables) == query(tmp_path / "new", tables)
+    assert query(folder, "PRAGMA foreign_key_check") == []
+
+
+def test_a_migration_that_is_cut_short_changes_nothing(folder, monkeypatch):
+    def dump():
+        with closing(sqlite3.connect(folder / "project.sqlite")) as db:
+            return list(db.iterdump()), db.execute("PRAGMA user_version").fetchall()
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    before = dump()
+    monkeypatch.setattr(format_1.in_force, "show_acceptance", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        Project(folder)
+    assert dump() == before
+
+
+def test_its_decisions_hold_through_a_new_naming_and_can_be_undone(folder):
     with Project(folder) as project:
-        assert all(load_written(project, id) for id in photos_written(project))
         assert photos_written(project)
-        face = next(face for face in results(project) if face.status == "suggested")
-        save_decisions(project, {face.face_id: Decision().confirming("Leo Marsh")})
-        assert face.photo_id in name_around(project, [face.photo_id]).named
-        name_everything(project)
-        faces = list(results(project))
-    assert {f.person for f in faces if f.status == "confirmed"} == {"Ida Rowe", "Leo Marsh"}
-    assert any(face.person == "Zoë Müller" for face in faces)
+        assert all(load_written(project, id) for id in photos_written(project))
+        before = list(results(project))
+        update_names(project)
+        after = list(results(project))
+        for status in ("confirmed", "imported"):
+            assert [f[:5] for f in after if f.status == status] == [
+                f[:5] for f in before if f.status == status
+            ]
+        assert {face.person for face in after} == {face.person for face in before}
+        for entry in decisions.history(project):
+            decisions.undo(project, entry.number)
+        update_names(project)
+        assert "confirmed" not in {face.status for face in results(project)}
+
+
+def test_its_saved_decisions_load_as_the_same_log(folder):
+    with Project(folder) as project:
+        update_names(project)
+        answers, faces = query(folder, ANSWERS), [face[2:8] for face in results(project)]
+        for entry in decisions.history(project):
+            if "Drew" not in entry.words:
+                decisions.undo(project, entry.number)
+        assert load_decisions(project, read_decisions(SAVED / "decisions.json")) == []
+        update_names(project)
+        assert query(folder, ANSWERS) == answers
+        assert [face.person for face in results(project)] == [face[2] for face in faces]

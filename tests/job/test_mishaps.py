@@ -82,7 +82,7 @@ def test_an_answer_given_while_a_run_is_naming_stays(job, monkeypatch):
     face, name_collection = job.named(), naming.name_collection
 
     def name_after_an_answer(collection):
-        job.decide(face, "confirming", "Ida Rowe")
+        job.decide(face, "confirm", "Ida Rowe")
         with Project() as beside:
             name_around(beside, [face.photo_id])
         return name_collection(collection)

@@ -54,13 +54,46 @@ def test_a_split_after_a_merge_takes_a_fresh_name(job):
     assert [face["photo"] for face in job.faces(name=other)] == [photo]
 
 
-def test_a_former_name_is_not_given_to_somebody_else(job):
+def test_a_former_name_can_be_given_to_somebody_else(job):
+    photos = {name: [face["photo"] for face in job.faces(name=name)] for name in (ALEX, CASEY)}
     job.run("people", "rename", CASEY, "Sandy Lane")
-    assert "former name" in job.error("people", "rename", ALEX, CASEY)
-    photo = job.faces(name=ALEX)[0]["photo"]
-    assert "former name" in job.error("people", "split", ALEX, photo, "--as", CASEY)
-    job.run("people", "rename", "Sandy Lane", CASEY)
-    assert {ALEX, CASEY} <= names(job)
+    job.run("people", "rename", ALEX, CASEY)
+    for old, new in (ALEX, CASEY), (CASEY, "Sandy Lane"):
+        assert [face["photo"] for face in job.faces(name=new)] == photos[old]
+
+
+def test_the_history_tells_each_decision_and_undo_takes_any_back(job):
+    before, photo = job.faces(), job.faces(name=ALEX)[0]["photo"]
+    job.run("people", "split", ALEX, photo)
+    job.run("people", "accept", f"{ALEX} (2)")
+    job.run("people", "apart", ALEX, CASEY)
+    job.run("people", "rename", CASEY, "Sandy Lane")
+    assert [line[25:] for line in job.run("history").out.splitlines()] == [
+        f"Split a face off {ALEX}, as {ALEX} (2).",
+        f"Accepted the label {ALEX} (2).",
+        f"Kept {ALEX} and Sandy Lane apart.",
+        f"Renamed {CASEY} to Sandy Lane.",
+    ]
+    assert job.run("undo", 3).out == f"Undid decision 3: Kept {ALEX} and Sandy Lane apart.\n"
+    assert "no decision 3" in job.error("undo", 3)
+    for _ in range(3):
+        job.run("undo")
+    assert "no decision to undo" in job.error("undo")
+    assert job.faces() == before
+
+
+def test_the_csv_says_where_each_name_came_from(job):
+    rows = [row | {"people": ""} for row in read_csv("captions.csv")]
+    rows[0] |= {"caption": "", "people": "; ".join(f["name"] for f in job.faces(photo="001.jpg"))}
+    write_csv("captions.csv", rows)
+    job.name()
+    job.decide(
+        next(f for _, f in job.sitters() if f and f.path == "002.jpg"), "confirm", "Ida Rowe"
+    )
+    faces = [face for face in job.faces() if face["caption_name"] or face["name"] == "Ida Rowe"]
+    assert {(face["photo"] == "001.jpg", face["source"]) for face in faces} - {
+        (False, "likeness")
+    } == {(True, "people column"), (False, "caption"), (False, "answer")}
 
 
 @pytest.mark.parametrize("confirmed", [False, True])
@@ -68,7 +101,7 @@ def test_merging_two_people_of_one_photo_names_it_afresh(job, confirmed):
     faces = [face for _, face in job.sitters() if face and face.person]
     first, second = next((a, b) for a, b in pairwise(faces) if a.path == b.path)
     for face in (first, second) if confirmed else ():
-        job.decide(face, "confirming", face.person)
+        job.decide(face, "confirm", face.person)
     job.run("people", "merge", first.person, second.person)
     at_once = job.faces()
     job.name()
@@ -119,10 +152,10 @@ def test_forgetting_refits_the_metric(job):
 
 def test_older_decisions_do_not_bring_a_forgotten_name_back(job):
     first, second = [face for _, face in job.sitters() if face and face.person == CASEY][:2]
-    job.decide(first, "rejecting", ALEX)
-    job.decide(second, "confirming", ALEX)
+    job.decide(first, "reject", ALEX)
+    job.decide(second, "confirm", ALEX)
     job.run("export", "--decisions", "answers.json")
-    job.decide(second, "rejecting", ALEX)
+    job.decide(second, "reject", ALEX)
     job.run("people", "forget", ALEX, "--yes")
     job.name("--decisions", "answers.json")
     assert ALEX.encode() not in job.stored_bytes()
@@ -134,7 +167,7 @@ def test_forgetting_a_namesake_leaves_the_other_in_the_roster(job, gone):
     write_csv("roster.csv", [{"name": ALEX, "wikidata": id} for id in ids])
     faces = [face for _, face in job.sitters() if face and face.person == ALEX]
     for face, person in zip(faces, persons, strict=False):
-        job.decide(face, "confirming", person)
+        job.decide(face, "confirm", person)
     job.name("--people", "roster.csv")
     job.run("people", "forget", persons[gone], "--yes")
     for _ in ("at once", "after a rerun"):
@@ -158,7 +191,7 @@ def test_a_forgotten_name_in_a_region_spares_a_face_confirmed_as_another(job):
     plan_sidecar(job.photos, face.path, (), [Region(ALEX, face.box)], Written()).apply()
     sidecar = job.photos / f"{face.path}.xmp"
     sidecar.write_bytes(sidecar.read_bytes().replace(b"mildml", b"other"))
-    job.decide(face, "confirming", CASEY)
+    job.decide(face, "confirm", CASEY)
     job.name()
     job.run("people", "forget", ALEX, "--yes")
     job.run("export")

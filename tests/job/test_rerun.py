@@ -8,9 +8,9 @@ from PIL import Image
 
 from mildml.demo.album import compose_album
 from mildml.geometry import Box
+from mildml.pipeline import decisions
 from mildml.pipeline.reading import inventory
 from mildml.pipeline.reading import reader as reading
-from mildml.pipeline.reviewing.drawing import draw_face
 from mildml.store.project import Project
 from tests.job.conftest import read_csv, write_csv
 
@@ -20,7 +20,7 @@ STRANGER = "Zoë O'Neill"
 @pytest.fixture
 def answered(job):
     face = job.named()
-    job.decide(face, "confirming", STRANGER)
+    job.decide(face, "confirm", STRANGER)
     return face
 
 
@@ -93,8 +93,8 @@ def test_a_face_drawn_while_its_photo_is_read_again_is_kept(job, monkeypatch):
     def examine_beside_a_review(*arguments, **options):
         monkeypatch.setattr(reading, "examine_photos", examine)
         with Project() as project:
-            drawn = draw_face(project, face.photo_id, Box(0, 0, 24, 24))
-        job.decide(face._replace(face_id=drawn), "confirming", STRANGER)
+            drawn = decisions.draw_face(project, face.photo_id, Box(0, 0, 24, 24)).faces[0]
+        job.decide(face._replace(face_id=drawn), "confirm", STRANGER)
         return examine(*arguments, **options)
 
     monkeypatch.setattr(reading, "examine_photos", examine_beside_a_review)
@@ -120,7 +120,7 @@ def test_answers_get_in_while_a_moved_folder_is_hashed(job, monkeypatch):
 def test_decisions_survive_a_crop(job, models):
     job.name("--features", "sface", "--models", models)
     face = job.named()
-    job.decide(face, "confirming", STRANGER)
+    job.decide(face, "confirm", STRANGER)
     with Image.open(job.photos / face.path) as image:
         cropped = image.crop((12, 10, image.width, image.height))
     cropped.resize((cropped.width * 2, cropped.height * 2)).save(job.photos / face.path)
@@ -138,7 +138,7 @@ def test_a_decision_leaves_a_replaced_picture_and_returns_with_the_original(job,
     with Image.open(stranger.photos / "001.jpg") as image:
         other.paste(image.crop((x, y, x + width, y + height)), (round(answered.box.x) - 15, 20))
     other.save(file)
-    job.name()
+    assert "no longer found" in job.name()["problems"][0]
     assert confirmed(job) == []
     file.write_bytes(original)
     job.name()
@@ -182,7 +182,7 @@ def test_a_catalogue_that_is_gone_does_not_wipe_the_names(job):
 
 def test_decisions_load_into_another_project(job, answered):
     other = next(f for _, f in job.sitters() if f and f.person and f.path != answered.path)
-    job.decide(other, "rejecting", other.person)
+    job.decide(other, "reject", other.person)
     job.run("people", "rename", "Alex Abbott", "Alexander Abbott")
     job.name()
     before = job.faces()
@@ -193,28 +193,41 @@ def test_decisions_load_into_another_project(job, answered):
     assert job.faces(name="Alexander Abbott")
 
 
-def test_declined_merges_load_into_another_project(job):
+@pytest.mark.parametrize("turn", [Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_180])
+def test_answers_survive_a_photo_being_turned_and_turned_back(job, answered, turn):
+    file = job.photos / answered.path
     with Project() as project:
-        project.db.execute("INSERT INTO kept_apart VALUES ('Al Abbott', 'Alex Abbott')")
-    job.run("export", "--decisions", "answers.json")
-    job.name("--features", "sift", "--decisions", "answers.json", "--project", "other")
-    with Project("other") as project:
-        kept = project.db.execute("SELECT * FROM kept_apart").fetchall()
-    assert list(map(tuple, kept)) == [("Al Abbott", "Alex Abbott")]
+        drawn = decisions.draw_face(project, answered.photo_id, Box(2, 3, 24, 30)).faces[0]
+        decisions.move_face(project, drawn, Box(4, 3, 24, 32))
+    job.decide(answered._replace(face_id=drawn), "confirm", "Ida Rowe")
+    with Image.open(file) as image:
+        upright = image.copy()
+    for picture in (upright.transpose(turn), upright):
+        picture.save(file, quality=90)
+        assert not job.name()["problems"]
+        assert sorted(name for _, name in confirmed(job)) == ["Ida Rowe", STRANGER]
+    job.run("undo", job.json("history")[-2]["number"])
+    (face,) = job.faces(name="Ida Rowe")
+    assert [face[key] for key in Box._fields] == ["2", "3", "24", "30"]
+
+
+def test_new_caption_rules_read_every_caption_again(job, monkeypatch):
+    monkeypatch.setattr(reading, "RULES_VERSION", reading.RULES_VERSION + 1)
+    assert [job.name()["photos_read"] for _ in range(2)] == [24, 0]
 
 
 @pytest.mark.parametrize("width", [float("inf"), float("nan"), -5])
 def test_decisions_with_an_impossible_box_are_refused(job, answered, width):
     job.run("export", "--decisions", "answers.json")
     saved = json.loads(Path("answers.json").read_bytes())
-    saved["photos"][0]["faces"][0][0][2] = width
+    saved["photos"][0]["faces"][0]["box"][2] = width
     Path("answers.json").write_text(json.dumps(saved))
     assert "not a file of decisions" in job.error("name", "photos", "--decisions", "answers.json")
 
 
 def test_decisions_follow_photos_both_renumbered_and_recaptioned(job, answered, exif):
     other = next(face for _, face in job.sitters() if face and face.path == "024.jpg")
-    job.decide(other, "confirming", "Ida Rowe")
+    job.decide(other, "confirm", "Ida Rowe")
     (job.photos / "024.jpg").rename(job.photos / "025.jpg")
     (job.photos / answered.path).rename(job.photos / "024.jpg")
     exif("-XMP:Rating=3", "-overwrite_original", job.photos / "024.jpg", job.photos / "025.jpg")

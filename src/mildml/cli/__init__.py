@@ -8,7 +8,18 @@ from collections.abc import Sequence
 
 import click
 
-from mildml.cli import demo, experiments, export, name, people, review, search, verify
+from mildml.cli import (
+    demo,
+    experiments,
+    export,
+    history,
+    name,
+    people,
+    review,
+    search,
+    undo,
+    verify,
+)
 from mildml.errors import MildMLError
 
 _FAILED, _INTERRUPTED = 1, 130
@@ -28,7 +39,7 @@ def mildml() -> None:
     """Name the faces in captioned photos, without labelling one."""
 
 
-for _module in (demo, name, review, export, search, verify, people, experiments):
+for _module in (demo, name, review, export, search, verify, people, history, undo, experiments):
     mildml.add_command(_module.command, _module.__name__.rpartition(".")[2])
 
 

@@ -9,7 +9,6 @@ import click
 from mildml.cli import options
 from mildml.cli.output import next_command, number_of, print_examples, print_json, print_line
 from mildml.errors import MildMLError
-from mildml.store.photos import stale_photos
 from mildml.store.project import Project
 from mildml.store.totals import count_totals
 
@@ -45,7 +44,7 @@ def command(
     """
     from mildml.pipeline.export.regions import Export, export_regions
     from mildml.pipeline.export.tables import check_output
-    from mildml.pipeline.updating import update_names
+    from mildml.pipeline.updating import names_are_behind, update_names
 
     if to and embed:
         raise click.UsageError("Give either --to or --embed.")
@@ -59,7 +58,7 @@ def command(
         if regions:
             export = export_regions(store, to=to, embed=embed, dry_run=dry_run, progress=True)
         if not dry_run:
-            if set(outputs) - {"decisions"} and stale_photos(store):
+            if set(outputs) - {"decisions"} and names_are_behind(store):
                 with store.alone():
                     update_names(store, progress=True)
             for kind, path in outputs.items():
@@ -86,7 +85,7 @@ def command(
 
 def _write(store: Project, kind: str, path: Path) -> dict[str, str]:
     """Returns the photos that had to be left out."""
-    from mildml.pipeline.decisions_file import write_decisions
+    from mildml.pipeline.decisions.file import write_decisions
     from mildml.pipeline.export.tables import write_csv, write_json_lines
 
     if kind in ("crops", "npz"):

@@ -89,9 +89,11 @@ def print_summary(summary: "Summary") -> None:
     if totals.photos_without_captions:
         print_line(f"{number_of(totals.photos_without_captions, 'photo')} without a caption")
     if totals.captions_without_names:
+        print_line(f"{number_of(totals.captions_without_names, 'caption')} without a name")
+    if totals.merges_waiting:
         print_line(
-            f"{number_of(totals.captions_without_names, 'photo')} with faces, but no name in the "
-            "caption; list names such as Grandpa in --people FILE"
+            f"{number_of(totals.merges_waiting, 'pair')} of names that may be one person: "
+            "the review asks, and `mildml people` lists them"
         )
     if totals.photos_missing:
         print_line(
@@ -100,7 +102,8 @@ def print_summary(summary: "Summary") -> None:
         )
     print_examples("Skipped", [f"{path}: {reason}" for path, reason in summary.skipped.items()])
     print_examples("Rows without photos", summary.rows_without_photos)
-    print_examples("Names but no face; sideways, perhaps", summary.photos_lacking_faces)
+    print_examples("Names, but no face was found", summary.photos_lacking_faces)
+    print_examples("More or fewer faces than names", summary.miscounted)
     print_examples("Other problems", summary.problems)
 
 

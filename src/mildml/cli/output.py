@@ -20,9 +20,13 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, default=str))
 
 
+def printable(text: object) -> str:
+    """Control characters in names and paths never reach the terminal."""
+    return _CONTROL.sub("?", str(text))
+
+
 def print_line(*cells: object) -> None:
-    """Cells between tabs. Control characters in names and paths never reach the terminal."""
-    click.echo("\t".join(_CONTROL.sub("?", str(cell)) for cell in cells))
+    click.echo("\t".join(map(printable, cells)))
 
 
 def print_examples(heading: str, lines: Sequence[str]) -> None:

@@ -1,20 +1,27 @@
 """mildml people"""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
 from mildml.cli import options
-from mildml.cli.output import number_of, print_json, print_line
+from mildml.cli.deciding import decide_and_name
+from mildml.cli.output import number_of, print_json, print_line, printable
 from mildml.errors import MildMLError
 from mildml.store import people
+from mildml.store.exports import results
 from mildml.store.project import Project
+from mildml.store.roster import authority_ids
+
+if TYPE_CHECKING:
+    from mildml.pipeline.decisions import Entry
 
 # What a change did: a sentence, and the same as data.
 Outcome = tuple[str, dict[str, object]]
@@ -28,13 +35,15 @@ Examples:
   mildml people rename "Wm. Stroud" "William Stroud"
   mildml people merge "Bill Stroud" "William Stroud"
   mildml people split "John Smith" 1952/a.jpg 1952/b.jpg --as "John Smith Jr."
+  mildml people apart "Maria Rossi" "Marta Rossi"
+  mildml people accept "John Smith (2)"
   mildml people forget "Ida Rowe\"""",
 )
 @options.project_option
 @options.json_option
 @click.pass_context
 def command(context: click.Context, project: Path, as_json: bool) -> None:
-    """List people, or rename, merge, split or forget one."""
+    """List people, or decide who is who. `mildml undo` takes back all but forgetting."""
     if context.invoked_subcommand is None:
         _print_people(project, as_json)
 
@@ -56,7 +65,7 @@ def _shared_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _change(function: Callable[..., Outcome]) -> Callable[..., None]:
-    """Open the project for a change, and report it."""
+    """Open the project for a decision, and report it."""
 
     @_shared_options
     @wraps(function)
@@ -81,15 +90,34 @@ def list_(project: Path, as_json: bool) -> None:
 @command.command()
 @click.argument("name")
 @click.argument("new_name")
+@click.option("--namesake", is_flag=True, help="Somebody else has that name too.")
 @_change
-def rename(store: Project, name: str, new_name: str) -> Outcome:
-    """Give a person another name, for good."""
-    person, new = people.find_person(store, name), people.typed_name(new_name)
-    if new != person and any(other.name == new for other in people.list_people(store)):
-        raise MildMLError(f"{new} is somebody already. `mildml people merge` makes the two one.")
-    people.refuse_former_name(store, new, unless_of=person)
-    people.rename_person(store, person, new)
-    return f"{person} is now {new}.", {"renamed": person, "name": new}
+def rename(store: Project, name: str, new_name: str, namesake: bool) -> Outcome:
+    """Give a person another name."""
+    from mildml.pipeline import decisions
+
+    person = people.find_person(store, name)
+    try:
+        entry = decide_and_name(
+            store, lambda: decisions.rename(store, person.id, new_name, namesake)
+        )
+    except decisions.NameTaken as error:
+        raise MildMLError(
+            f"{error.person.label} is somebody already. "
+            "`mildml people merge` makes the two one, and --namesake keeps them two."
+        ) from None
+    return _outcome(store, entry, renamed=person.label)
+
+
+@command.command()
+@click.argument("name")
+@_change
+def accept(store: Project, name: str) -> Outcome:
+    """Accept a numbered label, such as "John Smith (2)", so that it is exported."""
+    from mildml.pipeline import decisions
+
+    person = people.find_person(store, name)
+    return _outcome(store, decide_and_name(store, lambda: decisions.accept_label(store, person.id)))
 
 
 @command.command()
@@ -98,72 +126,106 @@ def rename(store: Project, name: str, new_name: str) -> Outcome:
 @_change
 def merge(store: Project, name: str, into: str) -> Outcome:
     """Make two people one, under the second name."""
-    from mildml.pipeline.updating import update_names
+    from mildml.pipeline import decisions
 
     person, kept = people.find_person(store, name), people.find_person(store, into)
-    with store.alone():
-        people.rename_person(store, person, kept)
-        update_names(store, progress=True)
-    return f"{person} is now part of {kept}.", {"merged": person, "name": kept}
+    entry = decide_and_name(store, lambda: decisions.merge(store, person.id, kept.id))
+    return _outcome(store, entry, merged=person.label)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("other")
+@_change
+def apart(store: Project, name: str, other: str) -> Outcome:
+    """Keep two people apart, however alike their names and faces are."""
+    from mildml.pipeline import decisions
+
+    person, second = people.find_person(store, name), people.find_person(store, other)
+    entry = decide_and_name(store, lambda: decisions.keep_apart(store, person.id, second.id))
+    return _outcome(store, entry, apart=person.label)
 
 
 @command.command()
 @click.argument("name")
 @click.argument("photos", nargs=-1, required=True)
-@click.option("--as", "new_name", metavar="NAME", help='The other person; by default "NAME (2)".')
+@click.option("--as", "new_name", metavar="NAME", help='The new person; by default "NAME (2)".')
 @_change
 def split(store: Project, name: str, photos: tuple[str, ...], new_name: str | None) -> Outcome:
     """Say that in these PHOTOS, the face with this NAME is somebody else."""
-    from mildml.pipeline.splitting import split_person
-    from mildml.pipeline.updating import update_names
+    from mildml.pipeline import decisions
 
     person = people.find_person(store, name)
-    typed = people.typed_name(new_name) if new_name else None
-    with store.alone():
-        other = split_person(store, person, photos, typed)
-        update_names(store, progress=True)
-    sentence = f"{number_of(len(photos), 'face')} went from {person} to {other}."
-    return sentence, {"split": person, "name": other}
+    faces = [_face_in(store, person, photo) for photo in photos]
+    entry = decide_and_name(store, lambda: decisions.split(store, person.id, faces, new_name))
+    return _outcome(store, entry, split=person.label)
 
 
 @command.command()
 @click.argument("name")
+@click.option("--keep", multiple=True, metavar="NAME", help="A related spelling that is not them.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @_change
-def forget(store: Project, name: str, yes: bool) -> Outcome:
+def forget(store: Project, name: str, keep: tuple[str, ...], yes: bool) -> Outcome:
     """Erase a person's names, vectors and thumbnails from the project, for good."""
-    from mildml.naming.people.known import without_number
+    from mildml.pipeline import decisions
     from mildml.pipeline.export.regions import BACKUPS
-    from mildml.pipeline.forgetting import forget_person
 
-    person = people.find_person(store, name)
-    question = f"Erase {person!r}? This cannot be undone."
-    if not yes and sys.stdin.isatty() and not click.confirm(question, err=True):
-        raise MildMLError("Nothing was erased.")
-    faces = forget_person(store, person, progress=True)
-    sentence = f"Erased {person}, with {number_of(faces, 'face')}."
+    person, kept = people.find_person(store, name), [people.find_person(store, n) for n in keep]
+    related = [other for other in decisions.related_people(store, person.id) if other not in kept]
+    ids = [other.id for other in (person, *related)]
+    spellings = {spelling for id in ids for spelling in people.spellings_of(store, id)}
+    spellings = {*spellings, *(other.label for other in related)} - {person.name}
+    who = person.label + (f" (also as {', '.join(sorted(spellings))})" if spellings else "")
+    faces = len(people.faces_held(store, ids))
+    if not yes and sys.stdin.isatty():
+        question = f"Erase {who}, with {number_of(faces, 'face')}? This cannot be undone."
+        if not click.confirm(printable(question), err=True):
+            hint = " --keep NAME spares a related spelling." if related else ""
+            raise MildMLError(f"Nothing was erased.{hint}")
+    decisions.forget(store, person.id, ids[1:], progress=True)
+    sentence = f"Erased {who}, with {number_of(faces, 'face')}."
     sentence += " The next export takes back our regions for them."
     if (backups := store.folder / BACKUPS).is_dir():
         sentence += f" Embedded ones need `export --embed`, and {backups} keeps its photos."
-    if namesakes := people.match_people(store, without_number(person)):
+    if namesakes := [other.label for other in people.people_named(store, person.name)]:
         sentence += f" Still in the project, as other people: {', '.join(namesakes)}."
-    return sentence, {"faces_erased": faces, "namesakes": namesakes}
+    return sentence, {"faces_erased": faces, "spellings": sorted(spellings), "namesakes": namesakes}
+
+
+def _outcome(store: Project, entry: "Entry", **details: str) -> Outcome:
+    id = entry.people[-1]
+    name = people.load_people(store, [id])[id].label
+    return entry.words, {"decision": entry.number, **details, "name": name}
+
+
+def _face_in(store: Project, person: people.StoredPerson, photo: str) -> int:
+    """`photo` is a file, or a path within the photo folder."""
+    file = Path(photo).resolve()
+    inside = file.is_file() and file.is_relative_to(store.root)
+    path = (file.relative_to(store.root) if inside else Path(photo)).as_posix()
+    faces = [face for face in results(store, person=person.id) if face.path == path]
+    if not faces:
+        raise MildMLError(
+            f"{photo} has no face of {person.label}. `mildml search` lists the photos that do."
+        )
+    return max(faces, key=lambda face: face.confidence).face_id
 
 
 def _print_people(project: Path, as_json: bool) -> None:
-    with Project(project) as store:
-        listed, ids = people.list_people(store), people.authority_ids(store)
-        doubts = people.proposed_merges(store)
+    with Project(project) as store, store.transaction(write=False):
+        listed, ids = people.list_people(store), authority_ids(store)
+        merges = people.proposed_merges(store)
+        others = people.load_people(store, {into for _, into, _ in merges})
+    doubts = defaultdict(list)
+    for person, into, _ in merges:
+        doubts[person].append(others[into].label)
     if as_json:
         print_json(
-            [
-                asdict(person)
-                | {"ids": ids.get(person.name, {}), "perhaps": doubts.get(person.name, [])}
-                for person in listed
-            ]
+            [asdict(p) | {"ids": ids.get(p.id, {}), "perhaps": doubts[p.id]} for p in listed]
         )
         return
     print_line("confirmed imported  named suggested  name")
     for p in listed:
-        perhaps = f"  (perhaps {' or '.join(doubts[p.name])})" if p.name in doubts else ""
+        perhaps = f"  (perhaps {' or '.join(doubts[p.id])})" if p.id in doubts else ""
         print_line(f"{p.confirmed:9} {p.imported:8} {p.named:6} {p.suggested:9}  {p.name}{perhaps}")

@@ -1,10 +1,13 @@
 """Learning the project's metric from its captions and answers."""
 
+from collections import defaultdict
+
 import numpy as np
 
+from mildml.arrays import Vectors
+from mildml.names import name_key
 from mildml.naming.collection import Collection
 from mildml.pipeline.progress import announce
-from mildml.store.vectors import Floats
 
 RANK = 128
 # So few cannot show that a metric helps, and loading the learners would double a small run.
@@ -12,7 +15,7 @@ _TOO_FEW_FACES = 128
 _LEAST_WEIGHT = 0.5
 
 
-def learn_metric(collection: Collection, progress: bool = False) -> Floats | None:
+def learn_metric(collection: Collection, progress: bool = False) -> Vectors | None:
     """MildML's components, or None to go on with the vectors as they are."""
     faces, dimensions = collection.vectors.shape
     if faces <= _TOO_FEW_FACES:
@@ -34,22 +37,38 @@ def learn_metric(collection: Collection, progress: bool = False) -> Floats | Non
 
 
 def face_bags(collection: Collection) -> tuple[list[list[str]], list[int]]:
-    """Each face's candidate names and bag. A face whose person is settled is a bag of its own."""
+    """Each face's candidate names and bag. A face whose person is settled is a bag of its own.
+
+    Someone whom the user has decided about goes by one name, however the captions spell them.
+    """
+    decisions = collection.decisions
+    label_of = {own.person.id: own.person.label for own in decisions.people}
+    meant = defaultdict(list)
+    for own in decisions.people:
+        for key in dict.fromkeys(map(name_key, (own.person.name, *own.spellings))):
+            meant[key].append(own.person.label)
+
+    def labels(name: str) -> list[str]:
+        return meant.get(name_key(name), [name]) if meant else [name]
+
     listed = [
         [
-            entry.name
-            for entry in names
-            if entry.weight >= _LEAST_WEIGHT and (entry.position is None or entry.position.pictured)
+            label
+            for m in mentions
+            if m.name and m.certainty >= _LEAST_WEIGHT and (not m.position or m.position.pictured)
+            for label in labels(m.name)
         ]
-        for names in collection.names
+        for mentions in collection.mentions
     ]
+    settled = {face: labels(name) for face, name in collection.imported.items()}
+    settled |= {face: [label_of[id]] if id else [] for face, id in decisions.answers.items()}
     photos = collection.photo_of_face.tolist()
     names, bags = [listed[photo] for photo in photos], list(photos)
-    for face, person in (collection.imported | collection.answers).items():
-        names[face], bags[face] = [person] if person else [], -1 - face
-        listed[photos[face]][:] = [name for name in listed[photos[face]] if name != person]
+    for face, own_labels in settled.items():
+        names[face], bags[face] = own_labels, -1 - face
+        listed[photos[face]][:] = [name for name in listed[photos[face]] if name not in own_labels]
     return names, bags
 
 
-def through(components: Floats | None, vectors: Floats) -> Floats:
+def through(components: Vectors | None, vectors: Vectors) -> Vectors:
     return vectors if components is None else vectors @ components.T

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from mildml.archive.scan import scan_photos
 from mildml.errors import MildMLError
-from mildml.pipeline.decisions_file import apply_decisions, read_decisions
 from mildml.pipeline.export.tables import check_output, write_csv
 from mildml.pipeline.progress import announce
 from mildml.pipeline.reading.catalogues import choose_catalogue, read_rows, update_roster
@@ -14,8 +13,15 @@ from mildml.pipeline.reading.features import project_features, switch_features
 from mildml.pipeline.reading.inventory import take_inventory
 from mildml.pipeline.reading.reader import Reader
 from mildml.pipeline.updating import update_names
-from mildml.store.photos import drop_missing, photos_lacking_faces, problems_by_photo
+from mildml.store.faces import photos_with_lost_answers
+from mildml.store.photos import (
+    drop_missing,
+    miscounted_photos,
+    photos_lacking_faces,
+    problems_by_photo,
+)
 from mildml.store.project import DEFAULT_PROJECT, Project
+from mildml.store.search import update_index
 from mildml.store.totals import Totals, count_totals
 
 PathLike = str | Path
@@ -31,6 +37,7 @@ class Summary:
     skipped: dict[str, str]  # by path, the reason why it could not be read
     rows_without_photos: list[str]
     photos_lacking_faces: list[str]  # though their captions name somebody
+    miscounted: list[str]  # photos with more or fewer faces than names, the largest first
     problems: list[str]  # with captions, sidecars and catalogue rows
 
 
@@ -68,7 +75,11 @@ def name_photos(
     if not scan.photos:
         raise MildMLError(f"{photos} holds no photos. If it is on a drive, plug that in.")
     columns = columns or {}
-    loaded = read_decisions(Path(decisions)) if decisions else None
+    if decisions:
+        from mildml.pipeline.decisions.file import read_decisions
+        from mildml.pipeline.decisions.loading import load_decisions
+
+        saved = read_decisions(Path(decisions))
 
     with Project(project, create=True) as store, store.alone():
         given = Path(captions) if captions else False if captions is False else None
@@ -89,17 +100,23 @@ def name_photos(
         reader = Reader(store, files, rows.by_photo, chosen, ner, jobs, cluster, progress)
         reader.read_changes(known)
         store.remember(ner=ner)
-        unplaced = apply_decisions(store, loaded) if loaded else []
+        unplaced = load_decisions(store, saved) if decisions else []
         reader.describe_added_faces()
         if prune:
             drop_missing(store, keep=[*reader.skipped, *(path for path, _ in scan.unreadable)])
         update_names(store, progress)
+        update_index(store)
         if csv:
             write_csv(store, Path(csv))
         problems = [
             f"{path}: {problem}"
             for path, found in problems_by_photo(store).items()
             for problem in found
+        ]
+        problems += [
+            f"{path}: a face that you answered for is no longer found in the edited photo; "
+            "your answer returns if the face does"
+            for path in photos_with_lost_answers(store)
         ]
         return Summary(
             count_totals(store),
@@ -108,5 +125,9 @@ def name_photos(
             skipped=dict(sorted([*scan.unreadable, *reader.skipped.items()])),
             rows_without_photos=rows.unmatched,
             photos_lacking_faces=photos_lacking_faces(store),
+            miscounted=[
+                f"{path}: {names} names, {faces} face{'s' * (faces > 1)}"
+                for path, names, faces in miscounted_photos(store)
+            ],
             problems=rows.problems + problems + unplaced,
         )

@@ -1,6 +1,6 @@
 """Bringing the names up to date with as little work as will do."""
 
-from mildml.store.photos import stale_photos
+from mildml.store.freshness import changed_since, load_habits, read_clock, stale_photos
 from mildml.store.project import Project
 from mildml.store.totals import count_photos
 
@@ -10,15 +10,28 @@ _SMALL_PROJECT = 10_000
 _RELEARNING_SHARE = 0.05
 
 
+def needs_whole_naming(project: Project) -> bool:
+    clock = read_clock(project)
+    if load_habits(project) is None:
+        return True
+    if clock.now == clock.named:
+        return False
+    photos, changed = count_photos(project), len(changed_since(project, clock.named))
+    return photos <= _SMALL_PROJECT or changed > _RELEARNING_SHARE * photos
+
+
+def names_are_behind(project: Project) -> bool:
+    """Whether a photo or a decision has changed since. A newer namer alone is no such change."""
+    clock = read_clock(project)
+    return clock.now > clock.named and (needs_whole_naming(project) or bool(stale_photos(project)))
+
+
 def update_names(project: Project, progress: bool = False) -> None:
-    stale, photos = stale_photos(project), count_photos(project)
-    changes = len(stale) + project.setting("changes", 0)
-    relearn = photos <= _SMALL_PROJECT or changes > _RELEARNING_SHARE * photos
-    if changes and (relearn or project.setting("habits") is None):
+    if needs_whole_naming(project):
         from mildml.pipeline.naming import name_everything
 
         name_everything(project, progress)
-    elif stale:
+    elif stale := stale_photos(project):
         from mildml.pipeline.reviewing.neighbourhood import name_around
 
         name_around(project, stale)

@@ -21,21 +21,32 @@ class Result(NamedTuple):
     confidence: float
     status: str
     landmarks: bytes | None
+    person_id: int | None
+    awaits_label: bool  # we numbered the person, and the user has not accepted that label
     box: Box
 
 
 def results(
-    project: Project, *, person: str | None = None, face_ids: Iterable[int] | None = None
+    project: Project, *, person: int | None = None, face_ids: Iterable[int] | None = None
 ) -> Iterator[Result]:
     """The faces in the photos that are present, or some of them, by photo and from the left."""
     rows = project.db.execute(
-        "SELECT face.id, photo_id, path, catalogue_id, person, caption_name, confidence, status,"
-        " landmarks, x, y, face.width, face.height FROM photo JOIN face ON photo_id = photo.id"
-        f" WHERE active AND NOT missing AND {'?1 IS NULL' if person is None else 'person = ?1'}"
+        "SELECT face.id, photo_id, path, catalogue_id, label, caption_name, confidence, status,"
+        " landmarks, person_id, number IS NOT NULL AND NOT accepted, x, y, face.width, face.height"
+        " FROM photo JOIN face ON photo_id = photo.id LEFT JOIN person ON person.id = person_id"
+        f" WHERE active AND NOT missing AND {'?1 IS NULL' if person is None else 'person_id = ?1'}"
         f" AND {among('face.id', face_ids)} ORDER BY path, x, y",
         (person,),
     )
-    return (Result._make((*row[:9], Box(*row[9:]))) for row in rows)
+    return (Result._make((*row[:11], Box(*row[11:]))) for row in rows)
+
+
+def name_sources(project: Project) -> dict[int, str]:
+    """For each face that takes a mention, where that mention came from."""
+    rows = project.db.execute(
+        "SELECT id, source FROM face JOIN mention USING (photo_id) WHERE name = caption_name"
+    )
+    return dict(rows.fetchall())
 
 
 def load_written(project: Project, photo_id: int | None) -> Written:

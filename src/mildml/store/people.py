@@ -1,24 +1,35 @@
-"""People: listing, finding and renaming them, and the roster."""
+"""People: their rows, their labels, and finding them by name."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
+from itertools import count
+from typing import NamedTuple
 
-from mildml.archive.catalogue.roster import RosterEntry
 from mildml.errors import MildMLError
-from mildml.store.photos import mark_stale
-from mildml.store.project import Project, to_json
+from mildml.names import name_key, name_words
+from mildml.store.project import Project, among, to_json
 
 MAX_NAME_LENGTH = 200
+_NUMBERED = re.compile(r"(.+) \(([2-9]|[1-9]\d{1,2})\)")
+
+
+class StoredPerson(NamedTuple):
+    id: int
+    name: str
+    number: int | None
+    accepted: bool  # the user typed or accepted this very label
+    label: str
+    entry: int | None  # their place in the roster
+    merged_into: int | None
 
 
 @dataclass(frozen=True)
-class Person:
+class Tally:
     """A person, with the number of their faces in each status."""
 
+    id: int
     name: str
     confirmed: int
     imported: int
@@ -26,171 +37,164 @@ class Person:
     suggested: int
 
 
-def name_words(name: str) -> list[str]:
-    """The words of a name, without case, accents or punctuation."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    return re.findall(r"\w+", "".join(c for c in letters if not unicodedata.combining(c)))
+def is_fit_name(name: str) -> bool:
+    unprintable = any(unicodedata.category(c) in ("Cc", "Cs", "Cn") for c in name)
+    return 0 < len(name.strip()) <= MAX_NAME_LENGTH and not unprintable
 
 
 def typed_name(text: str) -> str:
     """A name as the user typed it, fit to be stored."""
     name = unicodedata.normalize("NFC", " ".join(text.split()))
-    unprintable = any(unicodedata.category(c) in ("Cc", "Cs", "Cn") for c in name)
-    if not name or len(name) > MAX_NAME_LENGTH or unprintable:
+    if not is_fit_name(name):
         raise MildMLError(f"A name needs 1 to {MAX_NAME_LENGTH} printable characters.")
     return name
 
 
-def list_people(project: Project) -> list[Person]:
+def read_label(label: str) -> tuple[str, int | None]:
+    """The name and the number in "John Smith (2)"."""
+    match = _NUMBERED.fullmatch(label)
+    return (match[1], int(match[2])) if match else (label, None)
+
+
+def write_label(name: str, number: int | None) -> str:
+    return name if number is None else f"{name} ({number})"
+
+
+def load_people(project: Project, ids: Iterable[int] | None = None) -> dict[int, StoredPerson]:
+    """Those who were merged into somebody else are included."""
+    return {person.id: person for person in _load(project, among("id", ids))}
+
+
+def people_named(project: Project, name: str) -> list[StoredPerson]:
+    """The namesakes who have this name, however it is written."""
+    return _load(project, "key = ? AND merged_into IS NULL ORDER BY number, id", name_key(name))
+
+
+def people_called(project: Project, names: Iterable[str]) -> set[int]:
+    """Those who have one of these names, or have it as an alias in the roster."""
+    keys = set(map(name_key, names))
+    named = _load(project, "key IN (SELECT value FROM json_each(?))", to_json(list(keys)))
+    aliases = project.db.execute(
+        "SELECT value, coalesce(merged_into, person.id)"
+        " FROM roster CROSS JOIN person USING (entry), json_each(aliases)"
+    )
+    return {p.merged_into or p.id for p in named} | {id for a, id in aliases if name_key(a) in keys}
+
+
+def person_labelled(project: Project, label: str) -> StoredPerson | None:
+    name, number = read_label(label)
+    return next((p for p in people_named(project, name) if p.number == number), None)
+
+
+def _load(project: Project, condition: str, *parameters: object) -> list[StoredPerson]:
+    query = f"SELECT {', '.join(StoredPerson._fields)} FROM person WHERE {condition}"
+    return list(map(StoredPerson._make, project.db.execute(query, parameters)))
+
+
+def present_id(project: Project, person: int) -> int | None:
+    """The id that a person has after the merges in force. None if there is no such person."""
+    query = "SELECT coalesce(merged_into, id) FROM person WHERE id = ?"
+    row = project.db.execute(query, (person,)).fetchone()
+    return int(row[0]) if row else None
+
+
+def with_merged(project: Project, people: Iterable[int]) -> set[int]:
+    """These people, and those who were merged into them."""
+    ids = set(people)
+    return ids | {person.id for person in _load(project, among("merged_into", ids))}
+
+
+def free_number(
+    project: Project, name: str, wanted: int | None = None, *, but: int | None = None
+) -> int | None:
+    """`wanted`, or else the first number that no namesake has, `but` aside."""
+    taken = {person.number for person in people_named(project, name) if person.id != but}
+    return next(n for n in count(2) if n not in taken) if wanted in taken else wanted
+
+
+def add_person(project: Project, name: str, number: int | None, entry: int | None = None) -> int:
+    (row,) = project.db.execute(
+        "INSERT INTO person (name, number, key, entry) VALUES (?, ?, ?, ?) RETURNING id",
+        (name, number, name_key(name), entry),
+    ).fetchall()
+    return int(row[0])
+
+
+def set_label(project: Project, person: int, name: str, number: int | None) -> None:
+    project.db.execute(
+        "UPDATE person SET name = ?, number = ?, key = ? WHERE id = ?",
+        (name, number, name_key(name), person),
+    )
+
+
+def drop_unused_people(project: Project, ids: Iterable[int]) -> None:
+    """Of these, delete whoever has no face, no mention and no part in the log."""
+    unused = " AND ".join(
+        f"NOT EXISTS (SELECT 1 FROM {table} WHERE person_id = person.id)"
+        for table in ("face", "mention", "pin")
+    )
+    project.db.execute(f"DELETE FROM person WHERE {among('id', ids)} AND {unused}")
+
+
+def list_people(project: Project) -> list[Tally]:
     """Everyone with a face, most pictured first."""
     rows = project.db.execute(
-        "SELECT person, sum(status = 'confirmed'), sum(status = 'imported'), sum(status = 'named'),"
-        " sum(status = 'suggested') FROM face WHERE person IS NOT NULL AND active"
-        " AND photo_id NOT IN (SELECT id FROM photo WHERE missing)"
-        " GROUP BY person ORDER BY count(*) DESC, person"
+        "SELECT id, label, confirmed, imported, named, suggested FROM (SELECT person_id,"
+        " sum(status = 'confirmed') AS confirmed, sum(status = 'imported') AS imported,"
+        " sum(status = 'named') AS named, sum(status = 'suggested') AS suggested, count(*) AS faces"
+        " FROM face WHERE person_id IS NOT NULL AND active"
+        " AND photo_id NOT IN (SELECT id FROM photo WHERE missing) GROUP BY person_id)"
+        " JOIN person ON id = person_id ORDER BY faces DESC, label"
     )
-    return [Person(*row) for row in rows]
+    return [Tally(*row) for row in rows]
 
 
-def proposed_merges(project: Project) -> dict[str, list[str]]:
-    """For each person, those whom they may be the same as, likeliest first."""
-    doubts: dict[str, list[str]] = {}
-    for first, second, _ in project.db.execute("SELECT * FROM proposal ORDER BY probability DESC"):
-        doubts.setdefault(first, []).append(second)
-    return doubts
+def proposed_merges(project: Project) -> list[tuple[int, int, float]]:
+    """Person, into whom, and the probability that they are one. The likeliest come first."""
+    rows = project.db.execute("SELECT * FROM proposed_merge ORDER BY probability DESC")
+    return [tuple(row) for row in rows]
 
 
-def all_names(project: Project) -> list[str]:
-    """Everyone the project knows of, pictured or not."""
+def spellings_of(project: Project, person: int) -> list[str]:
+    """The names that a person's mentions and regions have."""
     rows = project.db.execute(
-        "SELECT person FROM face WHERE person IS NOT NULL"
-        " UNION SELECT person FROM mention WHERE person IS NOT NULL UNION SELECT name FROM roster"
+        "SELECT name FROM mention WHERE person_id = ?1"
+        " UNION SELECT imported FROM face WHERE person_id = ?1 AND status = 'imported'",
+        (person,),
     )
-    return [name for (name,) in rows]
+    return [name for (name,) in rows if name]
 
 
-def match_people(project: Project, text: str) -> list[str]:
-    """The people whom `text` could mean: by their whole name if possible, else by part of it."""
-    names, words = all_names(project), name_words(text)
-    if text in names:
-        return [text]
-    spellings = project.db.execute(
-        "SELECT DISTINCT name, person FROM mention WHERE person IS NOT NULL AND name != person"
-        " UNION SELECT alias, person FROM alias"
-        " UNION SELECT alias.value, name FROM roster, json_each(aliases) AS alias"
-    )
-    own = [(name_words(name), name) for name in names]
-    every = own + [(name_words(spelling), person) for spelling, person in spellings]
-    whole = {person for spelled, person in own if spelled == words}
-    partial = {person for spelled, person in every if words and set(words) <= set(spelled)}
-    return sorted(whole or partial)
+def all_spellings(project: Project) -> list[tuple[str, int]]:
+    """Every name that anyone goes by or went by, with that person."""
+    return [tuple(row) for row in project.db.execute("SELECT * FROM spelling")]
 
 
-def find_person(project: Project, text: str) -> str:
+def find_person(project: Project, text: str) -> StoredPerson:
     """The one person with this whole name. Part of a name is too little to change anyone by."""
-    matches = match_people(project, text)
-    if len(matches) == 1 and name_words(matches[0]) == name_words(text):
-        return matches[0]
-    hint = f"Did you mean {' or '.join(matches[:5])}?" if matches else "`mildml people` lists them."
+    if person := person_labelled(project, " ".join(text.encode(errors="replace").decode().split())):
+        return person
+    words = set(name_words(text))
+    ids = {id for name, id in all_spellings(project) if words and words <= set(name_words(name))}
+    labels = sorted(person.label for person in load_people(project, ids).values())
+    hint = f"Did you mean {' or '.join(labels[:5])}?" if labels else "`mildml people` lists them."
     raise MildMLError(f"Nobody in the project is called {text!r}. {hint}")
 
 
-def former_names(project: Project) -> dict[str, str]:
-    """Each name that the user renamed or merged away, with the person whom it means now."""
-    return dict(project.db.execute("SELECT alias, person FROM alias").fetchall())
-
-
-def refuse_former_name(project: Project, name: str, unless_of: str | None = None) -> None:
-    """Captions still use a former name, so its photos would go to whoever took it."""
-    if (holder := former_names(project).get(name, unless_of)) != unless_of:
-        raise MildMLError(f"{name} is a former name of {holder}. Choose another.")
-
-
-def rename_person(project: Project, old: str, new: str) -> None:
-    """Give `old` the name `new` for good, which merges them if `new` is somebody already."""
-    if old == new:
-        return
-    names = {"old": old, "new": new}
-    with project.transaction():
-        mark_stale(project, photos_involving(project, old))
-        for statement in (
-            "UPDATE alias SET person = :new WHERE person = :old",
-            "REPLACE INTO alias VALUES (:old, :new)",
-            "DELETE FROM alias WHERE alias = :new",
-            "UPDATE mention SET person = :new WHERE person = :old",
-            "UPDATE face SET person = :new WHERE person = :old",
-            "UPDATE face SET answer = :new WHERE answer = :old",
-            "DELETE FROM proposal WHERE :old IN (first, second)",
-            "UPDATE OR REPLACE kept_apart SET first = :new WHERE first = :old",
-            "UPDATE OR REPLACE kept_apart SET second = :new WHERE second = :old",
-        ):
-            project.db.execute(statement, names)
-        replace_in_lists(project, old, new)
-
-
-def photos_involving(project: Project, person: str) -> list[int]:
+def photos_involving(project: Project, people: Iterable[int]) -> list[int]:
+    theirs = among("person_id", people)
     rows = project.db.execute(
-        "SELECT photo_id FROM mention WHERE person = ?1"
-        " UNION SELECT photo_id FROM face WHERE person = ?1",
-        (person,),
+        f"SELECT photo_id FROM mention WHERE {theirs}"
+        f" UNION SELECT photo_id FROM face WHERE {theirs}"
     )
     return [id for (id,) in rows]
 
 
-def replace_in_lists(project: Project, old: str, new: str | None) -> None:
-    """Rename, or with None remove, a person among the faces' candidates and rejections."""
+def faces_held(project: Project, people: Iterable[int], limit: int = -1) -> list[int]:
+    """Those that take a mention come first, and of those the surest."""
     rows = project.db.execute(
-        "SELECT id, candidates, rejected, answer FROM face"
-        " WHERE instr(candidates, ?1) OR instr(rejected, ?1)",
-        (to_json(old),),
-    ).fetchall()
-    for id, candidates, rejected, answer in rows:
-        odds = [(new if name == old else name, p) for name, p in json.loads(candidates)]
-        refused = {new if name == old else name for name in json.loads(rejected)}
-        project.db.execute(
-            "UPDATE face SET candidates = ?, rejected = ? WHERE id = ?",
-            (
-                to_json([pair for pair in odds if pair[0]]),
-                to_json(sorted(name for name in refused if name and name != answer)),
-                id,
-            ),
-        )
-
-
-def load_roster(project: Project) -> list[RosterEntry]:
-    rows = project.db.execute("SELECT * FROM roster ORDER BY rowid")
-    return [
-        RosterEntry(name, tuple(json.loads(aliases)), _day(born), _day(died), json.loads(ids))
-        for name, aliases, born, died, ids in rows
-    ]
-
-
-def _day(text: str | None) -> date | None:
-    return date.fromisoformat(text) if text else None
-
-
-def by_person(roster: Sequence[RosterEntry]) -> dict[str, RosterEntry]:
-    """The entries by the names of their people, in which namesakes are numbered."""
-    if not roster:
-        return {}
-    from mildml.naming.people.known import roster_persons
-
-    return dict(zip(roster_persons([entry.name for entry in roster]), roster, strict=True))
-
-
-def save_roster(project: Project, roster: Iterable[RosterEntry]) -> None:
-    rows = [
-        (p.name, to_json(p.aliases), p.born and str(p.born), p.died and str(p.died), to_json(p.ids))
-        for p in roster
-    ]
-    with project.transaction():
-        if rows != list(map(tuple, project.db.execute("SELECT * FROM roster ORDER BY rowid"))):
-            project.db.execute("DELETE FROM roster")
-            project.db.executemany("INSERT INTO roster VALUES (?, ?, ?, ?, ?)", rows)
-            mark_stale(project, None)
-
-
-def authority_ids(project: Project) -> dict[str, dict[str, str]]:
-    """Each person's ids from the roster, under the name that the user gave them."""
-    roster, renamed = by_person(load_roster(project)), former_names(project)
-    return {renamed.get(person, person): entry.ids for person, entry in roster.items() if entry.ids}
+        f"SELECT id FROM face WHERE {among('person_id', people)} AND active"
+        " ORDER BY caption_name IS NULL, confidence DESC, id LIMIT ?",
+        (limit,),
+    )
+    return [id for (id,) in rows]

@@ -8,7 +8,10 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from typing import NamedTuple
 
+from mildml.mention import Mention
 from mildml.position import Position
+from mildml.store.freshness import drop_habits, note_change
+from mildml.store.log import drop_what_says_nothing
 from mildml.store.project import Project, among, to_json
 
 
@@ -24,6 +27,10 @@ class StoredPhoto(NamedTuple):
     height: int
     features: str
     sources: str
+    rules: int
+    turn: int | None  # None where it was never sought
+    sketch: bytes | None
+    back: str | None
 
 
 class Content(NamedTuple):
@@ -37,14 +44,8 @@ class Content(NamedTuple):
     width: int
     height: int
     features: str
-
-
-@dataclass(frozen=True, slots=True)
-class StoredMention:
-    name: str
-    weight: float = 1.0
-    position: Position | None = None
-    spans: tuple[tuple[int, int], ...] = ()
+    turn: int = 0
+    sketch: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Caption:
     """Everything said about one photo, from all its sources."""
 
     text: str
-    mentions: tuple[StoredMention, ...]
+    mentions: tuple[Mention, ...]
     ordered: bool | None
     period: tuple[date, date] | None
     catalogue_id: str
@@ -74,6 +75,9 @@ def relocate(
     project: Project, missing: Iterable[int], found: Sequence[tuple[int, str, int]]
 ) -> None:
     """Mark photos as missing, and others as found: (id, path, modified)."""
+    paths = {photo.id: photo.path for photo in stored_photos(project, [id for id, _, _ in found])}
+    if any(paths[id] != path for id, path, _ in found):
+        note_change(project, [])  # The namer takes photos in the order of their paths.
     # The found ones let go of their paths first, as two may have swapped.
     leaving = [*missing, *(id for id, _, _ in found)]
     project.db.execute(f"UPDATE photo SET missing = 1 WHERE {among('id', leaving)}")
@@ -90,7 +94,8 @@ def drop_missing(project: Project, keep: Iterable[str]) -> None:
         missing = project.db.execute("SELECT id, path FROM photo WHERE missing").fetchall()
         if gone := [id for id, path in missing if not f"{path}/".startswith(kept)]:
             project.db.execute(f"DELETE FROM photo WHERE {among('id', gone)}")
-            project.remember(changes=project.setting("changes", 0) + len(gone))
+            drop_what_says_nothing(project)
+            drop_habits(project)
 
 
 def save_content(project: Project, photo_id: int | None, content: Content) -> int:
@@ -117,25 +122,26 @@ def save_caption(project: Project, photo_id: int, caption: Caption) -> None:
         return
     period = "/".join(map(date.isoformat, caption.period)) if caption.period else None
     project.db.execute(
-        "UPDATE photo SET caption = ?, ordered = ?, period = ?, catalogue_id = ?, stale = stale + 1"
-        " WHERE id = ?",
+        "UPDATE photo SET caption = ?, ordered = ?, period = ?, catalogue_id = ? WHERE id = ?",
         (caption.text, caption.ordered, period, caption.catalogue_id, photo_id),
     )
+    note_change(project, [photo_id])
     people = dict(
         project.db.execute(
-            "DELETE FROM mention WHERE photo_id = ? RETURNING name, person", (photo_id,)
+            "DELETE FROM mention WHERE photo_id = ? RETURNING name, person_id", (photo_id,)
         ).fetchall()
     )
     project.db.executemany(
-        "INSERT INTO mention VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO mention VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [
             (
                 photo_id,
                 rank,
                 mention.name,
-                mention.weight,
+                mention.certainty,
                 to_json(asdict(mention.position)) if mention.position else None,
                 to_json(mention.spans),
+                mention.source,
                 people.get(mention.name),
             )
             for rank, mention in enumerate(caption.mentions)
@@ -148,43 +154,63 @@ def load_caption(project: Project, photo_id: int) -> Caption:
         "SELECT caption, ordered, period, catalogue_id FROM photo WHERE id = ?", (photo_id,)
     ).fetchone()
     rows = project.db.execute(
-        "SELECT name, weight, position, spans FROM mention WHERE photo_id = ? ORDER BY rank",
+        "SELECT name, position, certainty, spans, source FROM mention"
+        " WHERE photo_id = ? ORDER BY rank",
         (photo_id,),
     )
     mentions = tuple(
-        StoredMention(name, weight, read_position(position), tuple(map(tuple, json.loads(spans))))
-        for name, weight, position, spans in rows
+        Mention(name, read_position(at), certainty, tuple(map(tuple, json.loads(spans))), source)
+        for name, at, certainty, spans, source in rows
     )
     return Caption(text, mentions, read_order(ordered), read_period(period), catalogue_id)
 
 
-def mark_read(project: Project, photo_id: int, sources: str, problems: Sequence[str]) -> None:
+def mark_read(
+    project: Project, photo_id: int, sources: str, rules: int, problems: Sequence[str]
+) -> None:
     project.db.execute(
-        "UPDATE photo SET sources = ?, problems = ? WHERE id = ?",
-        (sources, to_json(problems), photo_id),
+        "UPDATE photo SET sources = ?, rules = ?, problems = ? WHERE id = ?",
+        (sources, rules, to_json(problems), photo_id),
     )
 
 
-def mark_stale(project: Project, ids: Iterable[int] | None) -> None:
-    project.db.execute(f"UPDATE photo SET stale = stale + 1 WHERE {among('id', ids)}")
-
-
-def stale_photos(project: Project) -> list[int]:
-    """Photos that changed since their faces were last named."""
+def answered_without_sketches(project: Project) -> set[int]:
+    """Photos whose answers could not follow them if they were turned."""
     rows = project.db.execute(
-        "SELECT id FROM photo WHERE stale AND features = ?", (project.setting("features"),)
+        "SELECT id FROM photo WHERE id IN (SELECT photo_id FROM face WHERE said) AND sketch IS NULL"
     )
-    return [id for (id,) in rows]
+    return {id for (id,) in rows}
+
+
+def has_catalogue_ids(project: Project) -> bool:
+    return bool(project.db.execute("SELECT 1 FROM photo WHERE catalogue_id != ''").fetchone())
 
 
 def photos_lacking_faces(project: Project) -> list[str]:
     """Photos whose captions name somebody, and in which no face was ever found."""
     rows = project.db.execute(
         "SELECT path FROM photo WHERE NOT missing"
-        " AND EXISTS (SELECT 1 FROM mention WHERE photo_id = photo.id AND weight > 0.5)"
+        " AND EXISTS (SELECT 1 FROM mention WHERE photo_id = photo.id AND certainty > 0.5"
+        "  AND json_extract(position, '$.pictured') IS NOT 0)"
         " AND NOT EXISTS (SELECT 1 FROM face WHERE photo_id = photo.id) ORDER BY path"
     )
     return [path for (path,) in rows]
+
+
+def miscounted_photos(project: Project) -> list[tuple[str, int, int]]:
+    """Paths, names and faces where the two counts differ and someone listed has no sure face."""
+    rows = project.db.execute(
+        "SELECT path, names, faces FROM (SELECT photo_id, count(*) AS names,"
+        " (SELECT count(*) FROM face WHERE photo_id = mention.photo_id AND NOT lost"
+        "  AND verdict IS NOT 'not_a_face') AS faces,"
+        " sum(person_id NOT IN (SELECT person_id FROM face WHERE photo_id = mention.photo_id"
+        "  AND status IN ('confirmed', 'imported', 'named'))) AS unplaced"
+        " FROM mention WHERE certainty > 0.5 AND json_extract(position, '$.pictured') IS NOT 0"
+        " AND (photo_id, person_id) NOT IN hidden_person GROUP BY photo_id HAVING names > 1)"
+        " JOIN photo ON id = photo_id WHERE NOT missing AND unplaced AND faces AND faces != names"
+        " ORDER BY min(names, faces) DESC, path"
+    )
+    return [tuple(row) for row in rows]
 
 
 def problems_by_photo(project: Project) -> dict[str, list[str]]:

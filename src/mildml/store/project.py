@@ -9,11 +9,12 @@ from typing import Any, Self
 
 from mildml.errors import MildMLError
 
-FORMAT = 1
+FORMAT = 2
 DATABASE = "project.sqlite"
 DEFAULT_PROJECT = Path("mildml-project")
 _APPLICATION_ID = int.from_bytes(b"MiML")
 _BUSY_SECONDS = 120
+_SECONDS_FOR_THE_LOCK = 0.5  # `is_busy` holds it for a moment
 _OLDEST_SQLITE = (3, 35)  # for RETURNING
 
 
@@ -69,13 +70,13 @@ class Project:
             yield
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
+    def alone(self, seconds: float = _SECONDS_FOR_THE_LOCK) -> Iterator[None]:
         """Keep out other long jobs. Review answers still get in."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.folder / "job.lock", mode=0o600)
         try:
-            lock.acquire(blocking=False)
+            lock.acquire(timeout=seconds)
         except Timeout:
             raise MildMLError(
                 f"Another mildml job is working on {self.folder}. Try again when it has finished."
@@ -84,6 +85,27 @@ class Project:
             yield
         finally:
             lock.release()
+
+    def is_busy(self) -> bool:
+        """Whether a long job, such as `mildml name`, is working on the project."""
+        try:
+            with self.alone(0):
+                return False
+        except MildMLError:
+            return True
+
+    def run_script(self, name: str) -> None:
+        """Run a file of SQL in the present transaction, which `executescript` would end."""
+        statement = ""
+        for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines(True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                self.db.execute(statement)
+                statement = ""
+
+    def create_tables(self) -> None:
+        self.run_script("schema.sql")
+        self.run_script("search.sql")
 
     def setting(self, key: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM setting WHERE key = ?", (key,)).fetchone()
@@ -128,16 +150,23 @@ class Project:
             )
         if not tables and not create:
             raise self._absent()
-        self.db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-        if not tables:
-            with self.alone():
-                self._create_tables()
+        # Temporary tables, and the copy that VACUUM makes, would go to the system's folder.
+        self.db.executescript("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
+        if version < FORMAT:
+            self._bring_up_to_date()
+        self.db.execute("PRAGMA foreign_keys = ON")
 
-    def _create_tables(self) -> None:
-        if self.db.execute("PRAGMA user_version").fetchone()[0]:
-            return  # Another run got here first.
-        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-        self.db.executescript(
-            f"PRAGMA journal_mode = WAL; BEGIN; {schema}"
-            f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT"
-        )
+    def _bring_up_to_date(self) -> None:
+        """In one transaction, so that a kill leaves the database as it was."""
+        with self.alone():
+            self.db.execute("PRAGMA journal_mode = WAL")
+            with self.transaction():
+                (version,) = self.db.execute("PRAGMA user_version").fetchone()
+                if version == 0:
+                    self.create_tables()
+                elif version == 1:
+                    from mildml.store.format_1 import migrate
+
+                    migrate(self)
+                self.db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                self.db.execute(f"PRAGMA user_version = {FORMAT}")

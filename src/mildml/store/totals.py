@@ -18,6 +18,7 @@ class Totals:
     unknown: int
     confirmed: int
     imported: int
+    merges_waiting: int
 
 
 def count_photos(project: Project) -> int:
@@ -35,8 +36,13 @@ def count_totals(project: Project) -> Totals:
             " total(missing) FROM photo"
         ).fetchone()
         faces = project.db.execute(
-            "SELECT count(DISTINCT person), count(*), total(status = 'named'),"
+            "SELECT count(DISTINCT person_id), count(*), total(status = 'named'),"
             " total(status = 'suggested'), total(status = 'unknown'),"
             f" total(status = 'confirmed'), total(status = 'imported') {shown}"
         ).fetchone()
-    return Totals(*map(int, (*photos, *faces)))
+        merges = project.db.execute(
+            "SELECT count(*) FROM proposed_merge AS merge"
+            " WHERE EXISTS (SELECT 1 FROM shown_face WHERE person_id = merge.person_id)"
+            " AND EXISTS (SELECT 1 FROM shown_face WHERE person_id = into_id)"
+        ).fetchone()
+    return Totals(*map(int, (*photos, *faces, *merges)))

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mildml.arrays import Vectors
 from mildml.store.project import Project, among
 
-Floats = NDArray[np.float32]
 Ids = Sequence[int] | NDArray[np.int64]
 
 
@@ -16,19 +16,19 @@ def to_blob(values: ArrayLike) -> bytes:
     return np.asarray(values, dtype="<f4").tobytes()
 
 
-def from_blob(blob: bytes) -> Floats:
+def from_blob(blob: bytes) -> Vectors:
     return np.frombuffer(blob, dtype="<f4")
 
 
-def load_vectors(project: Project, face_ids: Ids) -> Floats:
+def load_vectors(project: Project, face_ids: Ids) -> Vectors:
     return _load(project, "vector", face_ids)
 
 
-def load_points(project: Project, face_ids: Ids) -> Floats:
+def load_points(project: Project, face_ids: Ids) -> Vectors:
     return _load(project, "point", face_ids)
 
 
-def _load(project: Project, table: Literal["vector", "point"], face_ids: Ids) -> Floats:
+def _load(project: Project, table: Literal["vector", "point"], face_ids: Ids) -> Vectors:
     """One row for each id. A face erased in the meantime leaves zeros."""
     row_of = {int(id): row for row, id in enumerate(face_ids)}
     matrix = np.zeros((len(face_ids), 0), dtype=np.float32)
@@ -40,13 +40,13 @@ def _load(project: Project, table: Literal["vector", "point"], face_ids: Ids) ->
     return matrix
 
 
-def save_vector(project: Project, face_id: int, vector: Floats) -> None:
+def save_vector(project: Project, face_id: int, vector: Vectors) -> None:
     project.db.execute("REPLACE INTO vector VALUES (?, ?)", (face_id, to_blob(vector)))
     for table in ("point", "thumbnail"):
         project.db.execute(f"DELETE FROM {table} WHERE face_id = ?", (face_id,))
 
 
-def save_points(project: Project, face_ids: Ids, points: Floats) -> None:
+def save_points(project: Project, face_ids: Ids, points: Vectors) -> None:
     project.db.executemany(
         "REPLACE INTO point SELECT face_id, ? FROM vector WHERE face_id = ?",
         ((to_blob(points[row]), int(face_ids[row])) for row in np.argsort(face_ids)),
@@ -69,13 +69,13 @@ def erase_vectors(project: Project, face_ids: Iterable[int]) -> None:
         project.db.execute(f"DELETE FROM {table} WHERE {condition}")
 
 
-def load_metric(project: Project) -> Floats | None:
+def load_metric(project: Project) -> Vectors | None:
     """The metric's components, or None where none could be learned."""
     row = project.db.execute("SELECT rank, components FROM metric").fetchone()
     return None if row is None else from_blob(row[1]).reshape(row[0], -1)
 
 
-def save_metric(project: Project, components: Floats | None) -> None:
+def save_metric(project: Project, components: Vectors | None) -> None:
     """Replace the metric, and drop the points that the old one made."""
     project.db.execute("DELETE FROM metric")
     project.db.execute("DELETE FROM point")

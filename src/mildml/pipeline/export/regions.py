@@ -12,9 +12,9 @@ from mildml.errors import MildMLError, UnreadableFile
 from mildml.pipeline.progress import counted
 from mildml.pipeline.reading.examine import file_digest
 from mildml.pipeline.reading.inventory import check_same_file
-from mildml.pipeline.updating import update_names
+from mildml.pipeline.updating import names_are_behind, update_names
 from mildml.store.exports import load_written, log_written, photos_written, results
-from mildml.store.photos import StoredPhoto, note_rewritten, stale_photos, stored_photos
+from mildml.store.photos import StoredPhoto, note_rewritten, stored_photos
 from mildml.store.project import Project
 
 BACKUPS = "backups"
@@ -70,7 +70,7 @@ def export_regions(
         return plan_sidecar(root, photo.path, beside, regions, ours, to)
 
     with project.alone():
-        if stale_photos(project):
+        if names_are_behind(project):
             update_names(project, progress)
         work = _regions_by_photo(project)
         batch: list[tuple[StoredPhoto, Change]] = []

@@ -11,11 +11,14 @@ from mildml.archive.images.formats import PHOTO_SUFFIXES
 from mildml.archive.scan import CATALOGUE_NAMES
 from mildml.archive.writing.atomic import write_atomically
 from mildml.errors import MildMLError
-from mildml.store.exports import results
-from mildml.store.people import authority_ids
+from mildml.store.exports import name_sources, results
+from mildml.store.photos import has_catalogue_ids
 from mildml.store.project import Project, to_json
+from mildml.store.roster import authority_ids
 
 COLUMNS = ("photo", "x", "y", "width", "height", "name", "caption_name", "confidence", "status")
+# Where a name came from, by its status, when its photo does not mention it.
+_UNLISTED = {"confirmed": "answer", "imported": "region"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
 
@@ -69,7 +72,7 @@ def write_json_lines(project: Project, path: Path) -> None:
 def _records(project: Project) -> tuple[list[str], Iterator[list[Any]]]:
     ids = authority_ids(project)
     authorities = sorted({authority for person in ids.values() for authority in person})
-    catalogued = project.db.execute("SELECT 1 FROM photo WHERE catalogue_id != ''").fetchone()
+    catalogued, sources = has_catalogue_ids(project), name_sources(project)
     records = (
         [
             face.path,
@@ -78,12 +81,13 @@ def _records(project: Project) -> tuple[list[str], Iterator[list[Any]]]:
             face.caption_name,
             round(face.confidence, 4) if face.person else 0.0,
             face.status,
+            face.person and sources.get(face.face_id, _UNLISTED.get(face.status, "likeness")),
             *([face.catalogue_id or None] if catalogued else []),
-            *(ids.get(face.person or "", {}).get(authority) for authority in authorities),
+            *(ids.get(face.person_id or 0, {}).get(authority) for authority in authorities),
         ]
         for face in results(project)
     )
-    return [*COLUMNS, *(["catalogue_id"] if catalogued else []), *authorities], records
+    return [*COLUMNS, "source", *(["catalogue_id"] if catalogued else []), *authorities], records
 
 
 def _cell(value: object) -> object:

@@ -91,6 +91,6 @@ def write_vectors(project: Project, path: Path) -> None:
             person=np.array([face.person or "" for face in faces], dtype=str),
             status=np.array([face.status for face in faces], dtype=str),
             photos=np.array([photos[id] for id in snapshot.photo_ids], dtype=str),
-            names=np.array([n.name for names in collection.names for n in names], dtype=str),
-            name_starts=np.cumsum([0, *map(len, collection.names)]),
+            names=np.array([n.name for names in collection.mentions for n in names], dtype=str),
+            name_starts=np.cumsum([0, *map(len, collection.mentions)]),
         )

@@ -12,8 +12,8 @@ from mildml.archive.scan import Scan
 from mildml.captions import tidy_name
 from mildml.errors import MildMLError
 from mildml.store.forgotten import ForgottenNames
-from mildml.store.people import save_roster
 from mildml.store.project import Project
+from mildml.store.roster import save_roster
 
 
 @dataclass

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from mildml.errors import MildMLError, UnreadableFile
 from mildml.geometry import Box
+from mildml.pipeline.reading.sketches import sketch_of
 from mildml.pipeline.reading.workers import Job, Lost, Results, in_batches, run_in_workers
 from mildml.vision.face import Face as Face
 from mildml.vision.face import Floats, Method, Pixels
@@ -57,6 +58,8 @@ class Examined:
     height: int
     metadata: "Metadata"
     faces: list[Face] | None
+    sketch: bytes | None = None
+    turn: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,12 +223,14 @@ def _stages(settings: _Settings, task: Task) -> Generator[tuple[int, int], None,
     pause = [size] if width * height <= _SMALL_PIXELS else []
     digest, method = file_digest(path), _method(features)
     fingerprint = hashlib.sha256(f"{width}x{height}".encode())
-    fingerprint.update(picture.window(first_reduction(picture)).data)
+    fingerprint.update((pixels := picture.window(first_reduction(picture))).data)
+    sketch = sketch_of(pixels)
     yield from pause
     detections = search_photo(picture, method)
     yield from pause
     faces = describe_faces(picture, detections, method, _required_boxes(task, picture, metadata))
-    return Examined(task.path, digest, fingerprint.hexdigest(), width, height, metadata, faces)
+    identity = digest, fingerprint.hexdigest()
+    return Examined(task.path, *identity, width, height, metadata, faces, sketch)
 
 
 def _reason(error: Exception) -> str:

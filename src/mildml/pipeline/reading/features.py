@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from mildml.store.freshness import drop_habits
 from mildml.store.project import Project
 from mildml.store.vectors import save_metric
 from mildml.vision.models import Features, choose_features
@@ -25,6 +26,7 @@ def switch_features(project: Project, features: Features, models: Path | None) -
     """Make these the project's features. Faces described by others count for nothing from now."""
     if project.setting("features") != features.name:
         save_metric(project, None)
-        project.remember(features=features.name, habits=None, changes=1)
+        project.remember(features=features.name)
+        drop_habits(project)
     if models:
         project.remember(models=str(models.resolve()))

@@ -5,20 +5,24 @@ from dataclasses import replace
 from mildml.archive.catalogue.rows import Row
 from mildml.archive.metadata.photo import Metadata
 from mildml.captions import Roster, find_names, keyword_people, plain_text, split_people, tidy_name
-from mildml.store.people import name_words
-from mildml.store.photos import Caption, StoredMention
+from mildml.mention import Mention
+from mildml.names import name_words
+from mildml.store.photos import Caption
+
+RULES_VERSION = 1
 
 
 def merge_sources(metadata: Metadata, row: Row | None, ner: str | None, roster: Roster) -> Caption:
     """The caption's names come first, then the people column's, the file's and its keywords'."""
     text = plain_text(row.caption if row and row.caption else metadata.caption)
     found = find_names(text, model=ner, roster=roster) if text else []
-    mentions = [StoredMention(m.name, m.certainty, m.position, tuple(m.spans)) for m in found]
+    mentions = [Mention(m.name, m.position, m.certainty, tuple(m.spans)) for m in found]
     column = split_people(row.people) if row else []
     tagged = [name for entry in metadata.people if (name := tidy_name(entry))]
     keywords = keyword_people(metadata.keywords, roster) if metadata.keywords else []
-    listed = [StoredMention(name) for name in column + tagged]
-    listed += [StoredMention(keyword.name, keyword.certainty) for keyword in keywords]
+    listed = [Mention(name, source="people column") for name in column]
+    listed += [Mention(name, source="people tag") for name in tagged]
+    listed += [Mention(k.name, certainty=k.certainty, source="keyword") for k in keywords]
     return Caption(
         text,
         _join(mentions, listed),
@@ -29,9 +33,9 @@ def merge_sources(metadata: Metadata, row: Row | None, ner: str | None, roster: 
     )
 
 
-def _join(mentions: list[StoredMention], listed: list[StoredMention]) -> tuple[StoredMention, ...]:
+def _join(mentions: list[Mention], listed: list[Mention]) -> tuple[Mention, ...]:
     """A listed name takes the place of the caption's mention that it alone spells out."""
-    distinct: dict[tuple[str, ...], StoredMention] = {}
+    distinct: dict[tuple[str, ...], Mention] = {}
     for entry in listed:
         distinct.setdefault(tuple(name_words(entry.name)), entry)
     spelled = [tuple(name_words(mention.name)) for mention in mentions]
@@ -41,6 +45,7 @@ def _join(mentions: list[StoredMention], listed: list[StoredMention]) -> tuple[S
         fits = [words] if words in distinct else fuller
         if len(fits) == 1:
             entry = distinct.pop(fits[0])
-            mention = replace(mention, name=entry.name, weight=max(entry.weight, mention.weight))
+            certainty = max(entry.certainty, mention.certainty)
+            mention = replace(mention, name=entry.name, certainty=certainty)
         joined.append(mention)
     return (*joined, *distinct.values())

@@ -17,15 +17,15 @@ from mildml.errors import UnreadableFile
 from mildml.pipeline.progress import counted
 from mildml.pipeline.reading.examine import Examined, Skipped, Task, examine_photos
 from mildml.pipeline.reading.inventory import is_unchanged
-from mildml.pipeline.reading.mentions import merge_sources
+from mildml.pipeline.reading.mentions import RULES_VERSION, merge_sources
 from mildml.pipeline.reading.tracking import import_regions, same_pixels, track_faces
 from mildml.store import photos as stored
 from mildml.store.exports import load_written
 from mildml.store.faces import faces_of, photos_with_undescribed_faces
 from mildml.store.forgotten import ForgottenNames
-from mildml.store.people import load_roster
 from mildml.store.photos import Content, StoredPhoto
 from mildml.store.project import Project
+from mildml.store.roster import load_roster
 from mildml.vision.models import Features
 
 # An interrupted run loses no more work than this, and review never waits long for the database.
@@ -51,11 +51,17 @@ class Reader:
     def read_changes(self, known: Mapping[str, StoredPhoto]) -> None:
         """Look for faces where the file changed, and for captions where only their source did."""
         root, tasks = self.project.root, []
+        answered = stored.answered_without_sketches(self.project)
         for path, file in self.files.items():
             photo = known.get(path)
-            if not photo or not is_unchanged(photo, file) or photo.features != self.features.name:
+            if (
+                not photo
+                or not is_unchanged(photo, file)
+                or photo.features != self.features.name
+                or photo.id in answered
+            ):
                 tasks.append(self._face_task(root, file, photo))
-            elif photo.sources != self._sources(file):
+            elif (photo.sources, photo.rules) != (self._sources(file), RULES_VERSION):
                 tasks.append(Task(path, root, file.companions, find_faces=False))
         if all(is_unchanged(photo, self.files[path]) for path, photo in known.items()):
             self._run(tasks, known)
@@ -138,7 +144,7 @@ class Reader:
                     import_regions(self.project, id, metadata.regions, photo.faces or [], forgotten)
                     stored.save_caption(self.project, id, forgotten.redact(caption, id))
                     sources = self._sources(self.files[photo.path])
-                    stored.mark_read(self.project, id, sources, metadata.problems)
+                    stored.mark_read(self.project, id, sources, RULES_VERSION, metadata.problems)
             self.read.update(photo.path for photo in photos)
 
     def _read_caption(
@@ -172,6 +178,8 @@ class Reader:
             width=photo.width,
             height=photo.height,
             features=self.features.name,
+            turn=photo.turn,
+            sketch=photo.sketch,
         )
         id = stored.save_content(self.project, before.id if before else None, content)
         track_faces(self.project, id, before, photo, self.features.name)

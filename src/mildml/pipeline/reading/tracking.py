@@ -1,18 +1,22 @@
 """Keeping a photo's stored faces, and the decisions on them, in step with what is found in it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from mildml.archive.metadata.regions import Region
 from mildml.captions import tidy_name
-from mildml.geometry import pair_boxes
+from mildml.geometry import Box, pair_boxes
 from mildml.pipeline.reading.examine import Examined, Face
+from mildml.pipeline.reading.sketches import turn_between
 from mildml.store import faces as stored
-from mildml.store.decisions import load_decisions
+from mildml.store.erasing import erase_faces
 from mildml.store.faces import StoredFace
-from mildml.store.forgotten import ForgottenNames, forget_faces
-from mildml.store.photos import StoredPhoto, mark_stale
+from mildml.store.forgotten import ForgottenNames
+from mildml.store.freshness import note_change
+from mildml.store.in_force import said_about
+from mildml.store.photos import StoredPhoto
 from mildml.store.project import Project
 from mildml.store.vectors import erase_vectors, load_vectors
 
@@ -30,36 +34,69 @@ def track_faces(
 ) -> None:
     """Store newly described faces, each in the record that it had before, if it had one."""
     found = photo.faces or []
+    turn = before and _turn_since(before, photo)
+    if before and (turn or (before.width, before.height) != (photo.width, photo.height)):
+        _reframe(project, before, photo, turn)
     old = stored.faces_of(project, photo_id) if before else []
-    unedited = before is not None and same_pixels(before, photo)
-    pairs: dict[int, StoredFace] = {}
-    if before:
-        # Where the picture was edited, a place no longer proves that a face is the same one.
-        by_place = [face for face in old if (unedited and not face.lost) or face.forgotten]
-        scale = photo.width / before.width, photo.height / before.height
-        places = pair_boxes([f.box for f in found], [f.box.scaled(*scale) for f in by_place])
-        pairs = {i: by_place[j] for i, j in places.items()}
-        if before.features == features:
-            rest = [face for face in old if face not in by_place and face.described]
-            pairs = _pair_by_looks(project, found, rest, _SAME_FACE_COSINE[features]) | pairs
+    # Where the picture was edited, a place no longer proves that a face is the same one.
+    by_place = [face for face in old if (turn is not None and not face.lost) or face.forgotten]
+    places = pair_boxes([f.box for f in found], [f.found or f.box for f in by_place])
+    pairs = {i: by_place[j] for i, j in places.items()}
+    if before and before.features == features:
+        rest = [face for face in old if face not in by_place and face.described]
+        pairs = _pair_by_looks(project, found, rest, _SAME_FACE_COSINE[features]) | pairs
     for i, face in enumerate(found):
         record = pairs.get(i)
         if record is None and not face.score:
             continue  # Only a box that we asked for. A region gets its face back below.
         id = record.id if record else stored.add_face(project, photo_id, face.box)
-        if record:
+        if record and not (record.drawn or record.found):
             stored.place_face(project, id, face.box)
+        elif record and i not in places:  # The user's own box follows the face.
+            stored.carry_face(
+                project, record, partial(_follow, record.found or record.box, face.box)
+            )
         if not (record and record.forgotten):
             stored.describe_face(project, id, face.score, face.landmarks, face.vector)
     if before:
         gone = [face for face in old if face not in pairs.values() and not face.forgotten]
         stored.remove_faces(project, [face.id for face in gone if not face.decided])
-        # In the same picture, it was decided on during the reading, and is described afterwards.
-        if not unedited:
+        # In the same picture, a face with an answer stays, and is described afterwards.
+        if turn is None:
             stored.mark_lost(project, [face.id for face in gone if face.decided])
-        if before.features != features:
+        if turn or before.features != features:
             erase_vectors(project, [face.id for face in gone])
-        mark_stale(project, [photo_id])
+    note_change(project, [photo_id])
+
+
+def _turn_since(before: StoredPhoto, photo: Examined) -> int | None:
+    """The degrees clockwise by which the same picture is turned now. None if it was edited."""
+    if before.digest == photo.digest:
+        return (photo.turn - (before.turn or 0)) % 360
+    if before.fingerprint == photo.fingerprint and photo.turn == (before.turn or 0):
+        return 0
+    turn = turn_between(before.sketch, photo.sketch) if before.sketch and photo.sketch else None
+    # A sketch is too coarse to show a retouched face, so it counts only where something turned.
+    return turn if turn or photo.turn != (before.turn or 0) else None
+
+
+def _reframe(project: Project, before: StoredPhoto, photo: Examined, turn: int | None) -> None:
+    """Take the stored boxes into the photo's new frame."""
+    size = before.width, before.height
+    frame = Box(0, 0, *size).turned(turn or 0, *size)
+    scale = photo.width / frame.width, photo.height / frame.height
+    for face in stored.faces_of(project, before.id):
+        if not face.lost:
+            stored.carry_face(
+                project, face, lambda box: box.turned(turn or 0, *size).scaled(*scale)
+            )
+
+
+def _follow(old: Box, new: Box, box: Box) -> Box:
+    """The box that is to `new` what `box` was to `old`."""
+    moved = box._replace(x=box.x - old.x, y=box.y - old.y)
+    x, y, width, height = moved.scaled(new.width / old.width, new.height / old.height)
+    return Box(new.x + x, new.y + y, width, height)
 
 
 def _pair_by_looks(
@@ -101,15 +138,15 @@ def import_regions(
                 stored.describe_face(project, records[i], face.score, face.landmarks, face.vector)
         names[records[i]] = tidy_name(region.name)
     erased = {face.id for face in faces if face.forgotten}
-    blocked = {id for id, name in names.items() if forgotten.covers(name, photo_id)}
+    blocked = {id for id, name in names.items() if forgotten.stand_in(name, photo_id)}
     # The user's own word on a face outranks another tool's.
-    said = load_decisions(project, blocked)
+    said = said_about(project, blocked)
     erased |= {id for id, decision in said.items() if decision.verdict is None}
     names = {id: name for id, name in names.items() if id not in erased | blocked}
     if names != {face.id: face.imported for face in faces if face.imported} or erased:
         for id in {*names, *(face.id for face in faces)}:
             stored.set_imported(project, id, names.get(id))
-        forget_faces(project, list(erased))
-        mark_stale(project, [photo_id])
+        erase_faces(project, erased)
+        note_change(project, [photo_id])
     unfounded = [f.id for f in faces if not (f.score or f.decided or f.id in records.values())]
     stored.remove_faces(project, unfounded)

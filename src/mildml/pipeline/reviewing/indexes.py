@@ -6,11 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from mildml.arrays import Vectors
+from mildml.naming.collection import likeness_in
+from mildml.naming.model.likeness import Likeness
 from mildml.naming.neighbours import nearest
-from mildml.naming.people.likeness import Likeness
 from mildml.naming.people.spellings import read_spelling, related_spellings
+from mildml.store import nearby
+from mildml.store.forgotten import is_stand_in
+from mildml.store.freshness import load_habits
 from mildml.store.project import Project
-from mildml.store.review import nearby
 
 _LEAST_LOG_RATIO = 2.0  # below it, the closest faces are mostly strangers
 _MOST_SPELLINGS_COMPARED = 40  # with one name, by each of its words
@@ -22,15 +26,16 @@ class FaceIndex:
     def __init__(self, likeness: Likeness) -> None:
         self.likeness = likeness
         self._ids, self._photos = np.zeros((2, 0), np.int64)
-        self._points = np.zeros((0, len(likeness.centre)), np.float32)
+        self._points = np.zeros((0, 0), np.float32)
 
     def add_new(self, project: Project) -> None:
         ids, photos, points = nearby.points_after(project, int(self._ids.max(initial=0)))
         if len(ids):
             self._ids, self._photos = np.append(self._ids, ids), np.append(self._photos, photos)
-            self._points = np.vstack([self._points, self.likeness.prepare(points)])
+            new = self.likeness.points(points)
+            self._points = np.vstack([self._points, new]) if len(self._points) else new
 
-    def points(self, face_ids: Sequence[int]) -> np.typing.NDArray[np.float32]:
+    def points(self, face_ids: Sequence[int]) -> Vectors:
         """Unit vectors, or zeros for a face that has no point."""
         found = np.zeros((len(face_ids), self._points.shape[1]), np.float32)
         if len(self._ids):
@@ -41,8 +46,13 @@ class FaceIndex:
 
     def photos_like(self, face_ids: Sequence[int], count: int) -> dict[int, list[int]]:
         """For each face, the photos of the closest faces that could be the same person."""
-        rows, cosines = nearest(self._points, self.points(face_ids), count + 1)
-        alike = self.likeness.log_ratio(np.maximum(cosines, -1).astype(float)) > _LEAST_LOG_RATIO
+        if not len(face_ids) or not len(self._ids):
+            return {}
+        points = self.points(face_ids)
+        rows, _ = nearest(self._points, points, min(count + 1, len(self._ids)))
+        pairs = np.repeat(points, rows.shape[1], axis=0), self._points[rows.ravel()]
+        ratios = self.likeness.log_ratio(pairs[0], 1, pairs[1], 1).reshape(rows.shape)
+        alike = (ratios > _LEAST_LOG_RATIO) & (rows >= 0)
         return {
             face: self._photos[found[kept]].tolist()
             for face, found, kept in zip(face_ids, rows, alike, strict=True)
@@ -61,7 +71,7 @@ class SpellingIndex:
         new = set(nearby.listed_names(project, self._last_photo)) - self._names
         self._last_photo = nearby.last_photo(project)
         self._names |= new
-        for name in sorted(new):
+        for name in sorted(name for name in new if name and not is_stand_in(name)):
             words = read_spelling(name).words
             for clue in (("last", words[-1]), *(("word", word) for word in words), *_rough(name)):
                 self._by_clue[clue].append(name)
@@ -98,14 +108,14 @@ class Indexes:
 
     def __init__(self, habits: dict[str, Any]) -> None:
         self.habits = habits
-        self.faces = FaceIndex(Likeness(**habits["likeness"]))
+        self.faces = FaceIndex(likeness_in(habits))
         self.spellings = SpellingIndex()
 
 
 def current_indexes(project: Project, last: Indexes | None = None) -> Indexes | None:
     """`last`, brought up to date, or new ones. None if the project awaits a whole naming."""
     with project.transaction(write=False):
-        habits = project.setting("habits")
+        habits = load_habits(project)
         if not habits:
             return None
         indexes = last if last and last.habits == habits else Indexes(habits)

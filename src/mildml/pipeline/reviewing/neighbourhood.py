@@ -6,19 +6,19 @@ are evidence for the focus. Both are capped, so the work does not grow with the 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
 from mildml.naming.collection import Naming, name_collection
-from mildml.naming.people.known import KnownPeople, without_number
 from mildml.pipeline.naming import place_new_faces
 from mildml.pipeline.reviewing.indexes import Indexes, current_indexes
-from mildml.store.collection import Snapshot, known_people, load_snapshot, save_naming
-from mildml.store.exports import SETTLED
+from mildml.store import nearby
+from mildml.store.collection import Snapshot, load_snapshot
+from mildml.store.freshness import load_habits
+from mildml.store.people import load_people, people_called
 from mildml.store.project import Project
-from mildml.store.review import nearby
-from mildml.store.review.answers import standing_of
+from mildml.store.results import is_overtaken, save_naming
 from mildml.store.vectors import load_points
 
 # All in photos.
@@ -31,28 +31,26 @@ _NEAREST = 40
 _WORTH_ANOTHER_ROUND = 40  # changed by an answer
 
 
-class Renaming(NamedTuple):
-    """Photos."""
-
-    named: set[int]
-    changed: set[int]  # one of their faces has another person or status
+@dataclass
+class Renaming:
+    named: set[int] = field(default_factory=set)  # photos
+    namings: int = 0  # how often results were stored
 
 
 def name_around(
     project: Project,
     photo_ids: Iterable[int],
     *,
-    people: Sequence[str] = (),
-    groups: Sequence[int] = (),
+    people: Sequence[int] = (),
     indexes: Indexes | None = None,
 ) -> Renaming:
     """Name the faces in these photos and in those that they bear on.
 
-    The metric and the collection's habits stay as the last whole naming left them. `people` and
-    `groups` are those that an answer was about: while it changes many of their photos, more of
-    them follow. Keeping `indexes` from call to call saves reading every face again.
+    The metric and the collection's habits stay as the last whole naming left them. `people` are
+    those whom a decision was about: while it changes many of their photos, more of them follow.
+    Keeping `indexes` from call to call saves reading every face again.
     """
-    given, done = sorted(set(photo_ids)), Renaming(set(), set())
+    given, done = sorted(set(photo_ids)), Renaming()
     place_new_faces(project, given)
     indexes = current_indexes(project, indexes)
     if indexes is None:
@@ -61,7 +59,6 @@ def name_around(
     for start in range(0, len(given), _GIVEN_AT_ONCE):
         part = given[start : start + _GIVEN_AT_ONCE]
         cause = nearby.involved_in(project, part)
-        cause.groups.extend(groups)
         lookalikes = [alike.get(face, []) for face in cause.faces]
         affected = [*lookalikes, *_bystanders(project, indexes, cause)]
         while True:
@@ -72,25 +69,28 @@ def name_around(
             evidence = [*lookalikes, *_evidence(project, indexes, focus)]
             context = _in_turn(focus, evidence, _CONTEXT + _CONTEXT_PER_GIVEN * len(part))
             changed = _name(project, indexes, focus, context)
+            if changed is None:
+                return done  # A whole naming came in between. What it missed is still stale.
             done.named.update(focus)
-            done.changed.update(changed)
+            done.namings += 1
             if not people or len(changed.difference(part)) < _WORTH_ANOTHER_ROUND:
                 break
     return done
 
 
-def load_namer(project: Project, face_ids: Iterable[int]) -> None:
-    """Name these faces' photos and keep nothing: the first naming has to load compiled code."""
+def load_namer(project: Project) -> None:
+    """Name a few photos and keep nothing: the first naming has to load compiled code."""
     with project.transaction(write=False):
-        photos = {face.photo_id for face in standing_of(project, face_ids).values()}
-        snapshot = _load(project, project.setting("habits"), set(), photos)
-    if photos and snapshot.collection.habits:
+        habits, last = load_habits(project), nearby.last_photo(project)
+        snapshot = habits and _load(project, habits, range(last - _PER_PERSON, last + 1))
+    if snapshot:
         name_collection(snapshot.collection)
 
 
 def _bystanders(project: Project, indexes: Indexes, cause: nearby.Involved) -> list[list[int]]:
     """Lists of photos that may change along with the cause."""
-    related = indexes.spellings.related([*cause.names, *map(without_number, cause.people)])
+    names = [person.name for person in load_people(project, cause.people).values()]
+    related = indexes.spellings.related([*cause.names, *names])
     people = sorted({*cause.people, *cause.listed})
     return [
         *(nearby.photos_of_group(project, group, _FOCUS) for group in cause.groups),
@@ -101,11 +101,8 @@ def _bystanders(project: Project, indexes: Indexes, cause: nearby.Involved) -> l
 
 def _evidence(project: Project, indexes: Indexes, focus: set[int]) -> list[list[int]]:
     """Lists of photos that tell what the names and people of the focus look like."""
-    matter, known = nearby.involved_in(project, focus), KnownPeople(known_people(project))
-    # A new name has no person yet, but the roster or a rename may say whose it is.
-    meant = {
-        known.current(p) for name in matter.names for p in (name, *known.entries_spelled(name))
-    }
+    matter = nearby.involved_in(project, focus)
+    meant = people_called(project, matter.names)  # A new mention has no person yet.
     people = sorted({*matter.people, *matter.listed, *meant})
     return [
         *_listing(project, matter.names, _PER_NAME),
@@ -125,50 +122,29 @@ def _in_turn(given: Iterable[int], lists: Sequence[list[int]], more: int) -> set
     return chosen | set(islice((id for id in offered if id and id not in chosen), more))
 
 
-def _name(project: Project, indexes: Indexes, focus: set[int], context: set[int]) -> set[int]:
-    """Returns the photos that changed."""
+def _name(
+    project: Project, indexes: Indexes, focus: set[int], context: set[int]
+) -> set[int] | None:
+    """Returns the photos in which a face has another person or status; None if it gave up."""
     place_new_faces(project, context)
     with project.transaction(write=False):
-        if project.setting("habits") != indexes.habits:
-            return set()  # A whole naming came in between. What it missed is still stale.
-        snapshot = _load(project, indexes.habits, focus, context)
+        if load_habits(project) != indexes.habits:
+            return None
+        snapshot = _load(project, indexes.habits, context)
     naming = name_collection(snapshot.collection)
     with project.transaction():
+        if is_overtaken(project, snapshot):
+            return None
         before = nearby.outcomes(project, focus)
         save_naming(project, snapshot, naming, focus)
         _extend_groups(project, snapshot, naming)
-        stale = zip(snapshot.photo_ids, snapshot.stale, strict=True)
-        changes = sum(id in focus for id, count in stale if count)
-        project.remember(changes=project.setting("changes", 0) + changes)
         return {outcome.photo_id for outcome in nearby.outcomes(project, focus) - before}
 
 
-def _load(project: Project, habits: dict[str, Any], focus: set[int], context: set[int]) -> Snapshot:
-    snapshot = load_snapshot(project, context, settled=True)
-    collection = snapshot.collection
-    collection.vectors = load_points(project, snapshot.face_ids)
-    collection.habits = habits
-    _reopen_people(project, snapshot, focus)
+def _load(project: Project, habits: dict[str, Any], photo_ids: Iterable[int]) -> Snapshot:
+    snapshot = load_snapshot(project, photo_ids, habits)
+    snapshot.collection.vectors = load_points(project, snapshot.face_ids)
     return snapshot
-
-
-def _reopen_people(project: Project, snapshot: Snapshot, focus: set[int]) -> None:
-    """Names keep their people, which a sample could group worse, unless there is cause for doubt.
-
-    That is where the user split the person, or where no sure face bears a name that is only a
-    variant of theirs or has namesakes.
-    """
-    collection = snapshot.collection
-    answered = [face for face, person in collection.answers.items() if person]
-    split = {person for face in answered for person in collection.rejections.get(face, ())}
-    people = {listed.person for names in collection.names for listed in names if listed.person}
-    shared = {without_number(person) for person in people if without_number(person) != person}
-    sure = {(o.photo_id, o.person) for o in nearby.outcomes(project, focus) if o.status in SETTLED}
-    for id, names in zip(snapshot.photo_ids, collection.names, strict=True):
-        for rank, listed in enumerate(names if id in focus else ()):
-            is_vague = listed.person != listed.name or listed.name in shared
-            if listed.person in split or (is_vague and (id, listed.person) not in sure):
-                names[rank] = replace(listed, person=None)
 
 
 def _extend_groups(project: Project, snapshot: Snapshot, naming: Naming) -> None:

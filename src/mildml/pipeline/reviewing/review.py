@@ -1,205 +1,176 @@
-"""A review in progress: answers are saved at once, and spread to related faces afterwards."""
+"""A review in progress: each decision spreads to nearby faces at once, and then to all.
 
-from collections.abc import Collection, Sequence
-from itertools import count
-from threading import Condition
-from typing import NamedTuple
+One thread names the photos around each decision. Another names the whole project whenever the
+user pauses, so that the page comes to rest where `mildml name` would.
+"""
 
-from mildml.errors import MildMLError
-from mildml.geometry import Box
-from mildml.pipeline.forgetting import forget_person
-from mildml.pipeline.reviewing.answers import Answer, Receipt, save_answer, undo_answer
-from mildml.pipeline.reviewing.drawing import draw_face
-from mildml.pipeline.reviewing.indexes import Indexes, current_indexes
+import time
+from collections.abc import Callable, Collection
+from pathlib import Path
+from threading import Condition, Lock, Thread
+
+from mildml.pipeline.decisions import Entry
+from mildml.pipeline.naming import name_everything
+from mildml.pipeline.reviewing.indexes import FaceIndex, Indexes, current_indexes
 from mildml.pipeline.reviewing.neighbourhood import load_namer, name_around
-from mildml.pipeline.reviewing.questions import Questions
-from mildml.store.people import photos_involving, refuse_former_name, rename_person, typed_name
-from mildml.store.photos import mark_stale, stale_photos
+from mildml.pipeline.updating import needs_whole_naming
+from mildml.store.freshness import load_habits, read_clock, stale_photos
 from mildml.store.project import Project
-from mildml.store.review.answers import awaits_review, is_known
 
-_UNDO_DEPTH = 1_000
 # A merge can change thousands of photos. In pieces, it does not hold up the answers after it.
 _PHOTOS_PER_PIECE = 120
-# More than this is left by an interrupted `mildml name`, which is better at finishing it.
+# More than this is better left to a whole naming.
 _MOST_LEFT_OVER = 5_000
 _SECONDS_BETWEEN_LOOKS = 1.0
+_SECONDS_OF_PAUSE = 2.0
+_SECONDS_TO_FINISH = 3  # what has not spread by then does so at the next start
 
-
-class Change(NamedTuple):
-    photos: Sequence[int]
-    people: Sequence[str] = ()
-    groups: Sequence[int] = ()
-    number: int | None = None  # of the answer
+# Called with the photos that have new results, or with None for all.
+Listener = Callable[[Project, Collection[int] | None], object]
 
 
 class Review:
-    """Any thread may answer, through a connection of its own. One thread spreads."""
+    """Any thread may decide, through a connection of its own, and then call `follow`."""
 
     def __init__(self, project: Project) -> None:
-        self.settled = 0  # questions that answers to others have made needless
-        self.trouble = ""  # why the last answer did not spread
-        self._turn = Condition()
-        self._pending: list[Change] = []
-        self._answered: set[int] = set()
-        self._receipts: dict[int, Receipt] = {}
-        self._reached: dict[int | None, set[int]] = {}  # the photos that each answer changed
-        self._numbers = count(1)
+        self.trouble = ""  # why the last decision did not spread
+        self._turn, self._stepping = Condition(), Lock()
+        self._pending: list[Entry] = []
+        self._decided_at = 0.0
         self._stopped = False
-        self._indexes: Indexes | None = None
-        self._naming: tuple[object, object]
-        self._catch_up(project)
+        self._listeners: list[Listener] = []
+        self._threads: list[Thread] = []
+        self._indexes: Indexes | None = current_indexes(project)
+        self._namings = read_clock(project).namings  # that the listeners know of
+        self._behind = bool(self._indexes and self._left_over(project))
+        self._unsettled = needs_whole_naming(project)
+        self._failed_at: int | None = None
 
-    def answer(self, project: Project, answer: Answer) -> tuple[int, Receipt]:
-        """Save an answer. The number is for `undo`."""
-        receipt = save_answer(project, answer)
-        with self._turn:
-            number = next(self._numbers)
-            self._receipts[number], self._reached[number] = receipt, set(receipt.photos)
-            self._receipts.pop(number - _UNDO_DEPTH, None)
-            self._reached.pop(number - _UNDO_DEPTH, None)
-            self._answered.update(receipt.standing)
-            self._expect(Change(receipt.photos, receipt.people, receipt.groups, number))
-        return number, receipt
-
-    def undo(self, project: Project, number: int) -> None:
-        receipt = self._receipts.get(number)
-        if receipt is None:
-            raise MildMLError("That answer can no longer be undone. Change it in its photo.")
-        with self._turn:
-            reached = sorted(self._reached[number])
-        with project.transaction():
-            undo_answer(project, receipt)
-            mark_stale(project, reached)
-        with self._turn:
-            self._receipts.pop(number, None)
-            self._expect(Change(reached, receipt.people, receipt.groups))
-
-    def draw(self, project: Project, photo_id: int, box: Box) -> int:
-        face_id = draw_face(project, photo_id, box)
-        self._expect(Change([photo_id]))
-        return face_id
-
-    def rename(self, project: Project, person: str, name: str, *, merge: bool) -> str:
-        """Rename a person or, only if `merge` says so, make them one with somebody else."""
-        name = typed_name(name)
-        with project.transaction():
-            _require(project, person)
-            if merge:
-                _require(project, name)
-            elif name != person and is_known(project, name, pictured=True):
-                raise MildMLError(f"{name} is somebody already. Merge the two if they are one.")
-            else:
-                refuse_former_name(project, name, unless_of=person)
-            photos = photos_involving(project, person)
-            rename_person(project, person, name)
-        self._expect(Change(photos, [name]))
-        return name
-
-    def forget(self, project: Project, person: str) -> int:
-        _require(project, person)
-        return forget_person(project, person)
-
-    def next_question(self, project: Project, skipped: Collection[int] = ()) -> int | None:
-        """The best face to ask about, other than those that unspread answers may yet settle."""
-        with self._turn:
-            photos = [photo for change in self._pending for photo in change.photos]
-            # Asked again, such a face would take its name back, and so on without end.
-            displaced = [face for receipt in self._receipts.values() for face in receipt.displaced]
-        passed = self.questions.near(photos).union(skipped, displaced)
-        while faces := self.questions.ranked(50, but=passed):
-            for face in faces:
-                if awaits_review(project, face):
-                    return face
-            passed.update(faces)
-        return None
+    @property
+    def faces(self) -> FaceIndex | None:
+        return self._indexes.faces if self._indexes else None
 
     @property
     def is_spreading(self) -> bool:
-        return bool(self._pending)
+        return bool(self._pending) or self._behind
+
+    @property
+    def is_resting(self) -> bool:
+        return not (self.is_spreading or self._unsettled)
+
+    @property
+    def pending_photos(self) -> list[int]:
+        """Those of the decisions that have yet to spread."""
+        with self._turn:
+            return [photo for entry in self._pending for photo in entry.photos]
+
+    def on_named(self, listener: Listener) -> None:
+        self._listeners.append(listener)
+
+    def follow(self, entry: Entry) -> None:
+        """Take note of a decision that was just made or undone."""
+        with self._turn:
+            self._pending.append(entry)
+            self._decided_at, self._unsettled = time.monotonic(), True
+            self._turn.notify_all()
 
     def wait(self, seconds: float) -> None:
-        """Until every answer has spread, or the time is up."""
+        """Until every decision has spread to the faces near it, or the time is up."""
         with self._turn:
-            self._turn.wait_for(lambda: not self._pending, seconds)
+            self._turn.wait_for(lambda: not self.is_spreading, seconds)
 
     def spread(self, project: Project) -> None:
-        """Name the photos around the latest change that awaits it."""
-        change = self._pending[-1] if self._pending else None
-        try:
-            if self._naming != _last_naming(project):
-                self._catch_up(project)
-            if change and self._indexes:
-                self._spread(project, change, self._indexes)
-        finally:
-            with self._turn:
-                if change:
-                    self._pending.remove(change)
-                if not self._pending:
-                    self._answered.clear()
-                self._turn.notify_all()
-
-    def keep_spreading(self, project: Project) -> None:
-        """Until `stop`. What fails to spread stays stale, for the next start or `mildml name`."""
-        loaded = False
-        while not self._stopped:
+        """Name the photos around the latest decision that awaits it, or else some stale ones."""
+        with self._stepping:
+            entry, behind = self._pending[-1] if self._pending else None, False
             try:
-                if not loaded:
-                    loaded = True
-                    load_namer(project, self.questions.ranked(1))
-                self.spread(project)
-            except Exception as error:  # whatever it was, later answers still get their turn
-                self.trouble = f"Your answers are saved, but other faces were not updated: {error}"
-            with self._turn:
-                self._turn.wait_for(lambda: self._pending or self._stopped, _SECONDS_BETWEEN_LOOKS)
+                self._catch_up(project)
+                photos = entry.photos if entry else []
+                photos = photos[:_PHOTOS_PER_PIECE] or self._left_over(project)[:_PHOTOS_PER_PIECE]
+                if self._indexes and photos:
+                    people = entry.people if entry else ()
+                    done = name_around(project, photos, people=people, indexes=self._indexes)
+                    self._tell(project, self._namings + done.namings, done.named)
+                    self.trouble, behind = "", bool(self._left_over(project))
+            finally:
+                with self._turn:
+                    if entry:
+                        self._pending.remove(entry)
+                    self._behind = behind
+                    self._turn.notify_all()
+
+    def rest(self, project: Project) -> None:
+        """Do here and now all that the two threads would."""
+        while self.is_spreading:
+            self.spread(project)
+        self._settle(project)
+
+    def start(self, folder: Path) -> None:
+        for work in (self._keep_spreading, self._keep_settling):
+            self._threads.append(Thread(target=_run, args=[work, folder], daemon=True))
+            self._threads[-1].start()
 
     def stop(self) -> None:
         with self._turn:
             self._stopped = True
             self._turn.notify_all()
+        deadline = time.monotonic() + _SECONDS_TO_FINISH
+        for thread in self._threads:
+            thread.join(deadline - time.monotonic())
 
-    def _spread(self, project: Project, change: Change, indexes: Indexes) -> None:
-        photos, people, groups, number = change
-        done = name_around(project, photos, people=people, groups=groups, indexes=indexes)
-        self._naming = indexes.habits, _last_naming(project)[1]
-        self.settled += len(self.questions.update(project, done.named) - self._answered)
-        self.trouble = ""
-        with self._turn:
-            if number in self._receipts:
-                self._reached[number] |= done.changed
-            elif number:  # It was undone while it spread.
-                self._expect(Change(sorted(done.changed), people, groups))
+    def _keep_spreading(self, project: Project) -> None:
+        self._attempt(load_namer, project)
+        while not self._stopped:
+            self._attempt(self.spread, project)
+            with self._turn:
+                self._turn.wait_for(
+                    lambda: self.is_spreading or self._stopped, _SECONDS_BETWEEN_LOOKS
+                )
 
-    def _expect(self, change: Change) -> None:
+    def _keep_settling(self, project: Project) -> None:
+        while not self._stopped:
+            if not self.is_spreading and time.monotonic() > self._decided_at + _SECONDS_OF_PAUSE:
+                self._attempt(self._settle, project)
+            with self._turn:
+                self._turn.wait_for(lambda: self._stopped, _SECONDS_BETWEEN_LOOKS)
+
+    def _attempt(self, step: Callable[[Project], None], project: Project) -> None:
+        try:
+            step(project)
+        except Exception as error:  # whatever it was, later decisions still get their turn
+            self.trouble = f"Your answers are saved, but other faces were not updated: {error}"
+
+    def _settle(self, project: Project) -> None:
+        """Name the whole project if that is due, unless a command is about to."""
+        now = read_clock(project).now
+        if now != self._failed_at and needs_whole_naming(project) and not project.is_busy():
+            self._unsettled, self._failed_at = True, now
+            name_everything(project, give_way=True)
+            self._failed_at = None
+        with self._stepping:
+            self._catch_up(project)
         with self._turn:
-            for start in range(0, len(change.photos), _PHOTOS_PER_PIECE):
-                piece = change.photos[start : start + _PHOTOS_PER_PIECE]
-                self._pending.append(change._replace(photos=piece))
-            self._turn.notify_all()
+            self._unsettled = self._failed_at is None and needs_whole_naming(project)
 
     def _catch_up(self, project: Project) -> None:
-        """Start from what is stored: by an earlier review, or by a command beside this one."""
-        self._naming = _last_naming(project)
-        last, self._indexes = self._indexes, current_indexes(project, self._indexes)
-        self.questions = Questions(project, self._indexes.faces if self._indexes else None)
-        stale, unheeded = set(stale_photos(project)), project.setting("changes", 0)
-        with self._turn:
-            if self._indexes is not last and unheeded:
-                # A whole naming began before the last answers, and replaced what they had settled.
-                for number, receipt in list(self._receipts.items())[-unheeded:]:
-                    self._expect(Change(receipt.photos, receipt.people, receipt.groups, number))
-            stale.difference_update(*(change.photos for change in self._pending))
-            if len(stale) <= _MOST_LEFT_OVER:
-                self._expect(Change(sorted(stale)))
+        """Take in the results of a whole naming, or of another program."""
+        namings = read_clock(project).namings
+        if namings != self._namings:
+            self._indexes = current_indexes(project, self._indexes)
+            self._tell(project, namings, None)
+
+    def _tell(self, project: Project, namings: int, photo_ids: Collection[int] | None) -> None:
+        self._namings = namings
+        for listener in self._listeners:
+            listener(project, photo_ids)
+
+    def _left_over(self, project: Project) -> list[int]:
+        """Stale photos that no command is working on, and that can be named without the rest."""
+        stale = stale_photos(project)
+        fit = stale and len(stale) <= _MOST_LEFT_OVER and load_habits(project)
+        return stale if fit and not project.is_busy() else []
 
 
-def _last_naming(project: Project) -> tuple[object, object]:
-    """Changes whenever any program names faces."""
-    return project.setting("habits"), project.setting("changes")
-
-
-def _require(project: Project, person: str) -> None:
-    if not is_known(project, person):
-        raise MildMLError(
-            f"Nobody in the project is called {person}. Another tab may have been first."
-        )
+def _run(work: Callable[[Project], None], folder: Path) -> None:
+    with Project(folder) as project:
+        work(project)

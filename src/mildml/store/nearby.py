@@ -7,16 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mildml.arrays import Vectors
+from mildml.store.forgotten import is_stand_in
 from mildml.store.project import Project, among
-from mildml.store.vectors import Floats, from_blob
+from mildml.store.vectors import from_blob
 
 # A fair sample that is the same every time.
 _SHUFFLED = "photo_id * 2654435761 % 4294967296"
 # The same condition as the index face_decided, so that SQLite uses it.
-_DECIDED = (
-    "EXISTS (SELECT 1 FROM face WHERE face.photo_id = mention.photo_id"
-    " AND (verdict IS NOT NULL OR rejected != '[]'))"
-)
+_DECIDED = "EXISTS (SELECT 1 FROM face WHERE face.photo_id = mention.photo_id AND said)"
 _LEAST_CANDIDATE = 0.05
 
 
@@ -25,33 +24,33 @@ class Involved(NamedTuple):
 
     faces: list[int]
     names: list[str]
-    people: list[str]  # whom the faces are, may be, or were said not to be
-    listed: list[str]  # whom the names were taken for
+    people: list[int]  # whom the faces are, may be, or were said not to be
+    listed: list[int]  # whom the names were taken for
     groups: list[int]
 
 
 class Outcome(NamedTuple):
     photo_id: int
     face_id: int
-    person: str | None
+    person: int | None
     status: str
 
 
 def involved_in(project: Project, photo_ids: Iterable[int]) -> Involved:
     photos = among("photo_id", photo_ids)
-    mentions = project.db.execute(f"SELECT name, person FROM mention WHERE {photos}").fetchall()
+    mentions = project.db.execute(f"SELECT name, person_id FROM mention WHERE {photos}").fetchall()
     faces = project.db.execute(
-        "SELECT id, person, candidates, rejected, unknown_group, imported"
+        "SELECT id, person_id, candidates, rejected, unknown_group, imported"
         f" FROM face WHERE active AND {photos}"
     ).fetchall()
     people = set()
     for _, person, candidates, rejected, _, _ in faces:
-        likely = (name for name, p in json.loads(candidates) if p >= _LEAST_CANDIDATE)
+        likely = (id for id, p in json.loads(candidates) if p >= _LEAST_CANDIDATE)
         people.update([person, *likely, *json.loads(rejected)])
     names = {name for name, _ in mentions} | {face["imported"] for face in faces}
     return Involved(
         [face["id"] for face in faces],
-        sorted(names - {None}),
+        sorted(name for name in names if name and not is_stand_in(name)),
         sorted(people - {None}),
         sorted({person for _, person in mentions} - {None}),
         sorted({face["unknown_group"] for face in faces} - {None}),
@@ -60,11 +59,11 @@ def involved_in(project: Project, photo_ids: Iterable[int]) -> Involved:
 
 def photos_listing(project: Project, name: str, limit: int) -> list[list[int]]:
     """For each person with this spelling, a sample of photos. Those with answers come first."""
-    people = project.db.execute("SELECT DISTINCT person FROM mention WHERE name = ?", (name,))
+    people = project.db.execute("SELECT DISTINCT person_id FROM mention WHERE name = ?", (name,))
     return [
         _ids(
             project,
-            "SELECT photo_id FROM mention WHERE name = ? AND person IS ?"
+            "SELECT photo_id FROM mention WHERE name = ? AND person_id IS ?"
             f" ORDER BY NOT {_DECIDED}, {_SHUFFLED} LIMIT ?",
             (name, person, limit),
         )
@@ -72,28 +71,28 @@ def photos_listing(project: Project, name: str, limit: int) -> list[list[int]]:
     ]
 
 
-def photos_showing(project: Project, person: str, limit: int) -> list[int]:
+def photos_showing(project: Project, person: int, limit: int) -> list[int]:
     """A sample of the photos in which a face has this person, the surer statuses first."""
     return _ids(
         project,
-        f"SELECT photo_id FROM face WHERE person = ? AND active"
+        f"SELECT photo_id FROM face WHERE person_id = ? AND active"
         f" ORDER BY status, {_SHUFFLED} LIMIT ?",
         (person, limit),
     )
 
 
-def photos_in_doubt(project: Project, person: str, limit: int) -> list[int]:
+def photos_in_doubt(project: Project, person: int, limit: int) -> list[int]:
     """Photos that list or show the person, those in which the person is least settled first."""
     suggested = _ids(
         project,
-        "SELECT photo_id FROM face WHERE person = ? AND status = 'suggested'"
+        "SELECT photo_id FROM face WHERE person_id = ? AND status = 'suggested'"
         " ORDER BY confidence DESC LIMIT ?",
         (person, limit),
     )
     listed = _ids(
         project,
-        "SELECT photo_id FROM mention WHERE person = ?1 ORDER BY photo_id IN"
-        f" (SELECT photo_id FROM face WHERE person = ?1), {_SHUFFLED} LIMIT ?2",
+        "SELECT photo_id FROM mention WHERE person_id = ?1 ORDER BY photo_id IN"
+        f" (SELECT photo_id FROM face WHERE person_id = ?1), {_SHUFFLED} LIMIT ?2",
         (person, limit),
     )
     return suggested + listed
@@ -107,7 +106,7 @@ def photos_of_group(project: Project, group: int, limit: int) -> list[int]:
 
 def outcomes(project: Project, photo_ids: Iterable[int]) -> set[Outcome]:
     rows = project.db.execute(
-        f"SELECT photo_id, id, person, status FROM face WHERE {among('photo_id', photo_ids)}"
+        f"SELECT photo_id, id, person_id, status FROM face WHERE {among('photo_id', photo_ids)}"
     )
     return set(map(Outcome._make, rows))
 
@@ -123,7 +122,7 @@ def last_photo(project: Project) -> int:
 
 def points_after(
     project: Project, face_id: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
+) -> tuple[NDArray[np.int64], NDArray[np.int64], Vectors]:
     """The faces with a higher id, ascending: their ids, their photos and their points."""
     rows = project.db.execute(
         "SELECT face_id, photo_id, point FROM point JOIN face ON id = face_id"
@@ -152,7 +151,7 @@ def next_group(project: Project) -> int:
 
 def put_in_groups(project: Project, group_of_face: Mapping[int, int]) -> None:
     project.db.executemany(
-        "UPDATE face SET unknown_group = ?2 WHERE id = ?1 AND person IS NULL AND active",
+        "UPDATE face SET unknown_group = ?2 WHERE id = ?1 AND person_id IS NULL AND active",
         group_of_face.items(),
     )
 

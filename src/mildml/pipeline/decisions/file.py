@@ -1,0 +1,181 @@
+"""The log as a file, which another project can load."""
+
+from collections import defaultdict
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from mildml.archive.writing.atomic import write_atomically
+from mildml.errors import MildMLError
+from mildml.geometry import Box
+from mildml.store import log
+from mildml.store.faces import erased_faces, load_faces
+from mildml.store.forgotten import BLACK, load_blocks
+from mildml.store.format_1 import OldFace, as_log
+from mildml.store.log import Decision, Pin
+from mildml.store.people import is_fit_name, read_label
+from mildml.store.photos import stored_photos
+from mildml.store.project import Project
+
+FORMAT = 2
+_LARGEST_SIDE = 1e7
+_Digest = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+_StandIn = Annotated[str, Meta(pattern=f"^{BLACK}[0-9a-f]{{8}}$")]
+
+
+class SavedFace(Struct):
+    id: int
+    box: Box
+    erased: bool = False
+
+    def __post_init__(self) -> None:
+        _check_box(self.box)
+
+
+class SavedPhoto(Struct):
+    """Its boxes are in the frame that `turn` gives it."""
+
+    path: str
+    digest: str
+    fingerprint: str
+    faces: list[SavedFace]
+    forgotten: dict[_Digest, _StandIn | None]
+    id: int = 0
+    turn: Literal[0, 90, 180, 270] = 0
+
+
+class SavedDecisions(Struct):
+    """The ids of photos, faces and people hold only within the file."""
+
+    photos: list[SavedPhoto]
+    decisions: list[Decision]
+    forgotten: dict[_Digest, _StandIn | None]
+    mildml_decisions: int = FORMAT
+
+    def __post_init__(self) -> None:
+        for decision in self.decisions:
+            _check_decision(decision)
+
+
+def write_decisions(project: Project, path: Path) -> None:
+    with project.transaction(write=False):
+        decisions = list(log.load_log(project).values())
+        ids = set(erased_faces(project))
+        for decision in decisions:
+            ids.update(decision.faces, (answer.face for answer in decision.answers))
+            ids.update(*(pin.faces for pin in decision.pins))
+        faces = defaultdict(list)
+        for face in load_faces(project, ids):
+            if not face.lost:
+                faces[face.photo_id].append(SavedFace(face.id, face.box, face.forgotten))
+        blocks: dict[int | None, dict[str, str | None]] = defaultdict(dict)
+        for digest, photo_id, stand_in in load_blocks(project):
+            blocks[photo_id][digest] = stand_in
+        hiding = [hidden.photo for decision in decisions for hidden in decision.hidden]
+        photos: list[Any] = stored_photos(project, [*faces, *filter(None, blocks), *hiding])
+    photos = [
+        SavedPhoto(p.path, p.digest, p.fingerprint, faces[p.id], blocks[p.id], p.id, p.turn or 0)
+        for p in photos
+    ]
+    with write_atomically(path) as file:
+        file.write(msgspec.json.encode(SavedDecisions(photos, decisions, blocks[None])))
+
+
+def read_decisions(path: Path) -> SavedDecisions:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        format = msgspec.json.decode(text, type=_Marked).mildml_decisions
+        if format > FORMAT:
+            raise MildMLError(f"{path} was saved by a newer mildml. Upgrade to load it.")
+        if format == 1:
+            return _from_format_1(msgspec.json.decode(text, type=_OldFile))
+        return msgspec.json.decode(text, type=SavedDecisions)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise MildMLError(
+            f"{path} is not a file of decisions ({error}). "
+            "Make one with `mildml export --decisions FILE`."
+        ) from None
+
+
+def _check_box(box: Box) -> None:
+    if not (all(abs(value) < _LARGEST_SIDE for value in box) and min(box[2:]) > 0):
+        raise ValueError("a box is impossible")
+
+
+def _check_decision(decision: Decision) -> None:
+    """What the types cannot say."""
+    kind, pins = decision.kind, decision.pins
+    needed = {"answer": 0, "forget": 0, "merge": 2, "split": 2, "apart": 2}.get(kind, 1)
+    subjects = [id for id in (decision.person, decision.other)[:needed] if id is not None]
+    whole = (
+        len(set(subjects)) == needed
+        and (decision.person, decision.other)[needed:].count(None) == 2 - needed
+    )
+    whole &= sorted(pin.person for pin in pins) == sorted(decision.people())
+    if decision.made:
+        datetime.fromisoformat(decision.made)
+    whole &= kind not in ("rename", "accept") or decision.name is not None
+    for answer in decision.answers:
+        whole &= (answer.person is not None) == (answer.action in ("confirm", "reject"))
+        whole &= (answer.box is not None) == (answer.action in ("draw", "move"))
+        if answer.box:
+            _check_box(answer.box)
+    names = [name for name in (decision.name, *(pin.name for pin in pins)) if name is not None]
+    numbers = [decision.number, *(pin.number for pin in pins)]
+    if not (
+        whole and all(map(is_fit_name, names)) and all(n is None or 1 < n < 1e6 for n in numbers)
+    ):
+        raise ValueError(f"a decision of the kind {kind!r} is incomplete")
+
+
+class _Marked(Struct):
+    mildml_decisions: int
+
+
+class _OldAnswer(Struct):
+    verdict: Literal["person", "nobody", "not_a_face", "forgotten"] | None
+    person: str | None
+    rejected: list[str]
+
+
+class _OldPhoto(Struct):
+    path: str
+    digest: str
+    fingerprint: str
+    faces: list[tuple[Box, _OldAnswer]]
+    forgotten: list[_Digest]
+
+
+class _OldFile(Struct):
+    photos: list[_OldPhoto]
+    aliases: dict[str, str]
+    forgotten: list[_Digest]
+    kept_apart: list[tuple[str, str]] = []
+
+
+def _from_format_1(old: _OldFile) -> SavedDecisions:
+    """Such a file knows people only by their labels."""
+    pins: dict[str, Pin] = {}
+
+    def pin_of(label: str) -> Pin:
+        name, number = read_label(label)
+        return pins.setdefault(label, Pin(len(pins) + 1, name, number, spellings=(name,)))
+
+    def blocks(digests: list[str]) -> dict[str, str | None]:
+        return {digest: BLACK + digest[:8] for digest in digests}
+
+    faces: list[OldFace] = []
+    photos = []
+    for photo in old.photos:
+        own = []
+        for box, said in photo.faces:
+            drawn = None if said.verdict or said.rejected else box
+            own.append(SavedFace(len(faces), box, said.verdict == "forgotten"))
+            faces.append(OldFace(len(faces), drawn, said.verdict, said.person, said.rejected))
+        identity = photo.path, photo.digest, photo.fingerprint
+        photos.append(SavedPhoto(*identity, own, blocks(photo.forgotten)))
+    decisions = as_log(faces, old.aliases, old.kept_apart, pin_of)
+    return SavedDecisions(photos, decisions, blocks(old.forgotten))
