@@ -67,8 +67,9 @@ class Placer:
         self._is_owned = np.zeros(len(mentions.keys), bool)
         for spelling, claimants in known.claimants.items():
             self._bearers[spelling] = dict.fromkeys(claimants, 0.5)
-            is_name = any(known.spelling_of(one) == spelling for one in claimants)
-            self._is_owned[spelling] = is_name or not spellings.is_bare[spelling]
+            self._is_owned[spelling] = not spellings.is_bare[spelling] or any(
+                known.is_decided(one) or known.spelling_of(one) == spelling for one in claimants
+            )
 
     def place(self, tied: dict[int, int]) -> Identities:
         """`tied` gives the people of the mentions that confirmed faces have taken."""

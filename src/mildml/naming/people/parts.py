@@ -13,6 +13,7 @@ from mildml.naming.people.mentions import Mentions
 from mildml.naming.people.spellings import (
     Kinship,
     is_family_word,
+    is_surname_in,
     read_spelling,
     related_spellings,
 )
@@ -46,7 +47,7 @@ class Spellings:
             if one not in whole:
                 self.related[one][other] = ODDS[Kinship.SINGLE]
                 self.is_bare[one] = True
-                self.is_surname[one] |= read[short].words[0] == read[long].words[-1]
+                self.is_surname[one] |= is_surname_in(read[short].words[0], read[long])
             elif kinship != Kinship.SINGLE:
                 one_generation = read[short].generation == read[long].generation
                 odds = ODDS[kinship] if one_generation else ODDS_ACROSS_GENERATIONS

@@ -85,9 +85,11 @@ class Faces:
         return groups
 
     def splits(self) -> list[Split]:
-        splits = []
+        splits, face_of = [], np.full(len(self._mentions) + 1, -1)
+        face_of[self.mention] = np.arange(len(self.mention))
         for number, members, chance in self._grouping.splits:
-            faces = np.flatnonzero(np.isin(self.mention, members) & (self.label == number))
+            faces = np.sort(face_of[members])
+            faces = faces[(faces >= 0) & (self.label[faces] == number)]
             if len(faces) > 1 and (person := self._people[number]):
                 splits.append(Split(person, tuple(faces.tolist()), float(chance)))
         return sorted(splits, key=lambda split: -split.probability)

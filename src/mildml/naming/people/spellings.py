@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from mildml.names import name_key, name_words
-from mildml.wordlists import nicknames
+from mildml.wordlists import listed, nicknames
 
 GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in ("ii", "iii", "iv")
@@ -55,6 +55,12 @@ def read_spelling(name: str) -> Spelling:
 def is_family_word(spelling: Spelling) -> bool:
     """Whether it is only "Mum" or "Grandma", who is someone else in each household."""
     return spelling.key in FAMILY_WORDS
+
+
+def is_surname_in(word: str, spelling: Spelling) -> bool:
+    """Not so "Albin" in "Uncle Albin", nor "Ann" in "Mary Ann"."""
+    words = spelling.words
+    return word == words[-1] and words[0] not in FAMILY_WORDS and not listed(word, "usual_given")
 
 
 def related_spellings(names: Sequence[str]) -> list[tuple[int, int, Kinship]]:
