@@ -17,3 +17,13 @@ class Position:
     centre: bool = False
     row: int | None = None
     pictured: bool = True
+    hidden: bool = False  # holds the place, but the face may not show
+    order_assumed: bool = False  # the list states no direction
+    row_assumed: bool = False  # a bare "Row 1" may count from the other end
+    couple: bool = False  # "Mr. and Mrs." may stand either way round
+    # Places in the same list that may be nobody, such as "a teacher" after a name. They are
+    # counted like `from_left`, or like `from_right` where that alone is given.
+    doubtful_places: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "doubtful_places", tuple(self.doubtful_places))

@@ -11,6 +11,7 @@ from mildml.captions.names.joining import Mention, complete_names, group_mention
 from mildml.captions.names.roster import Roster
 from mildml.captions.names.runs import Phrase
 from mildml.captions.positions.markers import Marker, find_markers
+from mildml.captions.positions.pieces import mend_lists
 from mildml.captions.positions.placing import place_people
 from mildml.captions.text import overwrite, plain_text
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token, guess_language, tokenize
@@ -60,7 +61,7 @@ def _read(caption: str) -> _Caption:
     marks = [(m.start, m.end, LIST_MARK if m.heads else POSITION_MARK) for m in markers]
     tokens = tokenize(overwrite(uncredited, marks), language)
     restore_capitals(tokens, language)
-    return _Caption(text, language, markers, tokens)
+    return _Caption(text, language, markers, mend_lists(tokens))
 
 
 def _people(caption: _Caption, phrases: list[Phrase], roster: Roster | None) -> list[Mention]:

@@ -1,66 +1,12 @@
-"""The phrases with which a caption says where people are, in four languages."""
+"""Finding the phrases with which a caption says where people are."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field
 
+from mildml.captions.positions import vocabulary
 from mildml.captions.text import fold_in_place
 
-_ORDINALS = {
-    word: number
-    for number, words in enumerate(
-        [
-            "first erste premier premiere primer primero primera",
-            "second zweite deuxieme seconde segundo segunda",
-            "third dritte troisieme tercer tercero tercera",
-            "fourth vierte quatrieme cuarto cuarta",
-            "fifth funfte cinquieme quinto quinta",
-            "sixth sechste sixieme sexto sexta",
-            "seventh siebte septieme septimo septima",
-            "eighth achte huitieme octavo octava",
-            "ninth neunte neuvieme noveno novena",
-            "tenth zehnte dixieme decimo decima",
-        ],
-        start=1,
-    )
-    for word in words.split()
-}
-_NTH = rf"(?:(?:{'|'.join(_ORDINALS)})[rn]?|\d\d?(?:st|nd|rd|th|\.|e|eme|er|ere|\.?[oaºª]|do|ro)?)"
-_LEFT = r"(?:left|links|gauche|izquierda|izqda\.?|izda\.?|izq\.?|li\.?|[lgi]\.?)"
-_RIGHT = r"(?:right|rechts|droite|derecha|dcha\.?|der\.?|re\.?|dr\.|[rd]\.?)"
-_SIDE = rf"(?:{_LEFT}|{_RIGHT})"
-_FROM = (
-    r"(?:from(?: the)?(?: far)?|von|v\.|(?:en partant|a partir) de la|depuis la|(?:desde|por) la)"
-)
-_ROW = r"(?:row|reihe|rang|rangee|fila)"
-_BACK = r"back|rear|top|last|hintere|obere|letzte|dernier|derniere|ultima"
-_FRONT = r"front|bottom|vordere|untere"
-_AT = r"(?:(?:at|on|to|in)(?: the)? |a (?:la |l'extreme )?|en (?:el |la )?|au |al |in der )?"
-_PHRASES = {
-    "circular": r"(?:counter-?|anti-?)?clockwise(?: from(?: \w+){1,3})?|im uhrzeigersinn",
-    "direction": rf"(?:(?:from |von |de )(?:la |the )?)?{_SIDE}"
-    rf"(?: ?[-–—/>]{{1,2}} ?|[ -](?:to|nach|a)[ -](?:la )?){_SIDE}"
-    r"|v\. ?(?:li?|re?)\.?(?: ?n\. ?(?:li?|re?)\.?)?|vlnr|vrnl|ltr",
-    "nth": rf"{_NTH} ?(?:{_FROM} ?|a la |a |de |-)?{_SIDE}|[lr]-?\d",
-    "start": rf"{_FROM} {_SIDE}",
-    "row": rf"(?:in (?:the |der )?|au |en (?:la )?)?(?:(?:{_BACK}|{_FRONT}|middle|center|centre"
-    rf"|mittlere|{_NTH})[rn]?[ -]{_ROW}|{_ROW} (?:\d|du (?:fond|haut|bas|milieu)|de (?:devant|atras"
-    r"|arriba|abajo|delante|en medio)|del (?:medio|fondo)|superior|inferior|trasera|central))",
-    "level": rf"{_AT}(?:back|rear|top|background|front|bottom|foreground|standing|seated|sitting"
-    r"|kneeling|hinten|oben|stehend|vorne?|unten|sitzend|kniend|debout|derriere|haut|assise?s?"
-    r"|devant|bas|accroupis|de pie|arriba|detras|atras|sentad[oa]s?|abajo|delante|agachados)",
-    "absent": r"not (?:pictured|shown|seen|visible|present|in (?:the )?(?:photo|picture|frame))"
-    r"|unseen|unpictured|out of (?:the )?(?:frame|shot|picture|view)|off[ -]camera|missing"
-    r"(?: from (?:the )?(?:photo|picture))?|absente?s?|nicht (?:im bild|abgebildet|zu sehen|auf dem"
-    r" (?:bild|foto))|es fehl(?:t|en)|hors[ -](?:champ|cadre)|non visibles?|pas sur la photo"
-    r"|ausentes?|no aparecen?(?: en la (?:foto|imagen))?|fuera de (?:cuadro|la imagen|plano)",
-    "centre": rf"{_AT}(?:center|centre|middle|(?:bild)?mitte|centro|milieu|[cm]\.?)",
-    "side": rf"{_AT}(?:far |extreme |ganz )?{_SIDE}(?: im bild| au[s]+en)?",
-}
-_PHRASE = re.compile(
-    r"(?<![\w'’-])(?:"
-    + "|".join(rf"(?P<{kind}>{pattern})(?![\w'’])" for kind, pattern in _PHRASES.items())
-    + ")"
-)
 _JOINT = re.compile(r"[ ,:()\[\]-]{0,4}(?:and |und )?")
 _OPENS = re.compile(r"(?:[(\[,;:.\n–—-]|\band|\bund|pictured|shown) ?\Z")
 _CLOSES = re.compile(r" ?(?:\Z|[)\],;:.\n–—]|- )")
@@ -69,19 +15,9 @@ _INTRODUCES = re.compile(r" (?i:is|are|was|were|stands?|sits?|ist|steht)\b")
 _SENTENCE_START = re.compile(r"[;:.\n] ?[(\[]?\Z")
 _INITIALS_OR_DOCTOR = re.compile(r"(?:[A-Z]\.[ -]?){1,2}|D[rR]\.")
 _WORD_NEXT = re.compile(r" ?\w")
-_OPPOSITES = re.compile(r"\bl.*\br|\br.*\bl|\b[gi].*\bd|\bd.*\b[gi]|^v|^ltr")
+_OPPOSITES = re.compile(r"\bl.*\br|\br.*\bl|\b[gi].*\bd|\bd.*\b[gi]|\bv|\bltr")
 _ABBREVIATED = re.compile(r"(?:[a-z]{1,2}|izq|der|\d\d?\.? ?[a-z]|[lr]-?\d)\.?")
 _ALSO_ADJECTIVE = re.compile("left|right|top|bottom|front|back|rear|cent[er]+|middle|missing|bas")
-_UPPER = re.compile(
-    rf"{_BACK}|standing|hinten|oben|stehend|debout|derriere|haut|fond|de pie|arriba|tras|superior"
-)
-_LOWER = re.compile(
-    rf"{_FRONT}|foreground|seated|sitting|kneeling|vorn|unten|sitzend|kniend|assis|devant|bas\b"
-    r"|accroupis|sentad|abajo|delante|agachados|inferior"
-)
-_FIRST_SIDE = re.compile(rf"(?<![a-z])(?:from |von |de |desde |la |v\.? ?)*+({_LEFT}|lnr|ltr)?")
-_ENDS_LEFT = re.compile(rf"(?<![a-z]){_LEFT}(?: im bild| aus+en)?$|(?:nd|rd|th|st)l$|^l-?\d")
-_NUMBER = re.compile(rf"\d+|{'|'.join(sorted(_ORDINALS, key=len, reverse=True))}")
 
 
 @dataclass(slots=True)
@@ -98,10 +34,10 @@ class Marker:
     def direction(self) -> int:
         """1 for a list from the left, -1 from the right, else 0."""
         if "start" in self.phrases:
-            return 1 if _ENDS_LEFT.search(self.phrases["start"]) else -1
+            return 1 if vocabulary.ENDS_LEFT.search(self.phrases["start"]) else -1
         if "direction" not in self.phrases:
             return 0
-        first = _FIRST_SIDE.match(self.phrases["direction"])
+        first = vocabulary.FIRST_SIDE.match(self.phrases["direction"])
         return 1 if first and first[1] else -1
 
     @property
@@ -111,23 +47,36 @@ class Marker:
         # "Centre left" is somewhere between the two.
         if not phrase or "centre" in self.phrases:
             return None
-        return bool(_ENDS_LEFT.search(phrase)), max(_number(phrase) - 1, 0)
+        return bool(vocabulary.ENDS_LEFT.search(phrase)), max(vocabulary.number_in(phrase) - 1, 0)
 
     @property
-    def row(self) -> str | int | None:
-        """One of "back", "front" and "middle", or the number that the caption gives the row."""
-        phrase = self.phrases.get("row") or self.phrases.get("level")
-        if not phrase:
-            return None
-        if _UPPER.search(phrase):
-            return "back"
-        return "front" if _LOWER.search(phrase) else _number(phrase) or "middle"
+    def names_row(self) -> bool:
+        return "row" in self.phrases or "level" in self.phrases
+
+    @property
+    def depth(self) -> int | None:
+        """From BACK to FRONT, if the words say where the row is."""
+        level = vocabulary.PART_OF_A_PLACE.sub("", self.phrases.get("level", ""))
+        words = f"{self.phrases.get('row', '')} {level}"
+        return next(
+            (depth for depth, usual in vocabulary.DEPTHS.items() if usual.search(words)), None
+        )
+
+    @property
+    def row_number(self) -> int:
+        """The number that the caption gives the row, or 0."""
+        return vocabulary.number_in(self.phrases.get("row", ""))
+
+    @property
+    def counts_from_top(self) -> bool | None:
+        origin = self.phrases.get("origin")
+        return bool(vocabulary.STARTS_AT_TOP.match(origin)) if origin else None
 
 
 def find_markers(text: str, language: str) -> list[Marker]:
     folded = fold_in_place(text)
     markers: list[Marker] = []
-    for match in _PHRASE.finditer(folded):
+    for match in vocabulary.PHRASE.finditer(folded):
         kind = match.lastgroup or ""
         if _INITIALS_OR_DOCTOR.fullmatch(text, *match.span()) and _WORD_NEXT.match(
             text, match.end()
@@ -145,7 +94,42 @@ def find_markers(text: str, language: str) -> list[Marker]:
     # In English, "(D)" and "(I)" are parties, and beside them so is "(R)".
     partisan = language == "en" and "(G)" not in text and ("(D)" in text) != ("(I)" in text)
     parties = ("D", "I", "R") if partisan else ()
-    return [m for m in markers if text[m.start : m.end] not in parties and _settle(m, text, folded)]
+    markers = [
+        m for m in markers if text[m.start : m.end] not in parties and _settle(m, text, folded)
+    ]
+    return _with_other_headings(markers, text, folded)
+
+
+def _with_other_headings(markers: list[Marker], text: str, folded: str) -> list[Marker]:
+    """Beside a row's heading, other headings that say where or how people are mean rows too."""
+    if not any(marker.heads and marker.names_row for marker in markers):
+        return markers
+    for marker in markers:
+        # Among rows, "Middle:" is one of them, and not one person's place.
+        places = marker.phrases.keys() & {"centre", "side", "nth"}
+        if marker.heads and places == {"centre"} and marker.depth is None:
+            marker.phrases["level"] = marker.phrases.pop("centre")
+    starts = [marker.start for marker in markers]
+    added = []
+    for match in vocabulary.OTHER_HEADING.finditer(folded):
+        start, end = match.span("label")
+        following = bisect_left(starts, end)
+        # A title such as "Wedding of Ann Lee:" has names in it. German capitalises every noun.
+        rest = text[start:end].partition(" ")[2]
+        has_name = not (
+            rest == rest.lower()
+            or rest.isupper()
+            or folded.startswith(("auf ", "am ", "im ", "vor "), start)
+        )
+        if has_name or (following and markers[following - 1].end > start):
+            continue
+        after = markers[following] if following < len(markers) else None
+        if after and after.heads and after.direction and _JOINT.fullmatch(folded, end, after.start):
+            if not after.names_row:
+                after.start, after.phrases["level"] = start, match["label"]
+        elif folded.startswith(":", match.end()):
+            added.append(Marker(start, end, {"level": match["label"]}, heads=True))
+    return sorted([*markers, *added], key=lambda marker: marker.start)
 
 
 def _settle(marker: Marker, text: str, folded: str) -> bool:
@@ -169,6 +153,12 @@ def _settle(marker: Marker, text: str, folded: str) -> bool:
         return bool(_OPPOSITES.search(phrase)) and (opens or introduces or len(phrase) > 5)
     if lists:
         return opens or introduces or "circular" in kinds
+    if "origin" in kinds and len(kinds) == 1:
+        return leads or opens
+    if "hidden" in kinds and len(kinds) == 1:
+        return opens and closes
+    if vocabulary.VERB_OF_ABSENCE.fullmatch(written):
+        return closes or name_follows or introduces
     if "row" in kinds or len(kinds) > 1:
         return opens or closes or introduces
     if _ABBREVIATED.fullmatch(written):
@@ -183,8 +173,3 @@ def _settle(marker: Marker, text: str, folded: str) -> bool:
     return (opens or written.startswith(("at ", "on the ", "in the ", "a ", "not "))) and (
         closes or introduces
     )
-
-
-def _number(phrase: str) -> int:
-    match = _NUMBER.search(phrase)
-    return 0 if not match else _ORDINALS.get(match[0]) or int(match[0])

@@ -1,128 +1,186 @@
 """Which mention each marker speaks of."""
 
-import re
 from bisect import bisect_left
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from mildml.captions.lexicon import grammar
 from mildml.captions.names.runs import Phrase
+from mildml.captions.positions.items import Item, ListReader
 from mildml.captions.positions.markers import Marker
-from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
+from mildml.captions.positions.pieces import numbered_list_start
+from mildml.captions.positions.rows import Row, lone_row, number_rows
+from mildml.captions.tokens import LIST_MARK, Token
 from mildml.position import Position
 
-_UNNAMED = re.compile(
-    rf"(?:\w+ ){{0,2}}(?:{'|'.join(sorted(grammar.UNNAMED))}|not identified|n\. n\.|nn"
-    r"|non identifiee?s?|sin identificar|no identificad[oa]s?)(?: \w+){0,2}"
-    r"|(?:\? ?)+(?:\w+)?|me|myself|ich|moi|yo"
-)
-_COUNTS = {"two": 2, "three": 3, "four": 4, "zwei": 2, "drei": 3, "deux": 2, "trois": 3, "dos": 2}
-_SEVERAL = re.compile(r"others?$|\b(?:men|women|people|children|guests|andere|autres|otros)\b")
-_PLURAL = re.compile(r"(?:unidentified|unknown) \w+[^s]s$|(?:inconnu|identifi|desconocid)\w*s$")
-_FILLER = frozenset("()[]<>:." + LIST_MARK + POSITION_MARK)
 _LINKING_VERBS = ("pictured", "shown", "seen", "is", "stands", "sits", "standing", "sitting")
+_PLURAL_ABSENCE = ("are", "were", "fehlen", "manquent", "faltan", "ontbreken")
 _LONGEST_APPOSITION = 16
 _LONGEST_ITEM = 6
+# So many names are seldom in alphabetical order by chance.
+_SORTED_ON_PURPOSE = 6
+
+
+@dataclass(slots=True)
+class _List:
+    heading: Marker
+    items: list[Item]
+    direction: int  # as `Marker.direction`
 
 
 def place_people(
     tokens: list[Token], people: list[Phrase], markers: list[Marker], language: str
 ) -> list[Position | None]:
     """The stated position of each mention. `people` is in the order of the text."""
-    if not markers:
+    numbered = numbered_list_start(tokens) if len(people) > 1 else None
+    if not markers and numbered is None:
         return [None] * len(people)
-    reader = _Reader(tokens, people, language)
-    starts = [token.start for token in tokens]
-    direction = 0
-    for marker, row in zip(markers, _number_rows(markers), strict=True):
-        index = bisect_left(starts, marker.start, lo=1)
-        stated = Position(row=row, pictured="absent" not in marker.phrases)
-        if marker.heads and not marker.side and "centre" not in marker.phrases:
-            # "Front row, left to right: ... Back row: ..." reads both rows the same way.
-            direction = marker.direction or (direction if row is not None else 0)
-            if "circular" in marker.phrases:
-                direction = 0
-            elif direction or stated != Position():
-                reader.place_list(index, stated, direction)
-            continue
-        if marker.side:
-            from_left, count = marker.side
-            stated = (
-                replace(stated, from_left=count) if from_left else replace(stated, from_right=count)
-            )
-        elif "centre" in marker.phrases and "side" not in marker.phrases:
-            stated = replace(stated, centre=True)
-        # In "Ann, Mount Hood in the background" the marker is the mountain's.
-        if marker.heads or marker.set_off or reader.follows_name(index):
-            reader.place_one(index, stated, marker.heads)
-    return [None if position == Position() else position for position in reader.positions]
-
-
-def _number_rows(markers: list[Marker]) -> list[int | None]:
-    """Captions go through their rows in order, from the front or from the back."""
-    rows: list[int | None] = []
-    previous: int | None = None
-    previous_name = None
+    placer = _Placer(tokens, people, language)
+    from_top = next((m.counts_from_top for m in markers if m.counts_from_top is not None), None)
+    headings = [marker for marker in markers if _heads_list(marker)]
     for marker in markers:
-        name = marker.row
-        if name is None:
-            rows.append(None)
-            continue
-        onwards = None if previous is None else previous + (1 if previous >= 0 else -1)
-        if name in ("back", "front"):
-            repeated = marker.heads and name == previous_name
-            row = onwards if repeated else 0 if name == "back" else -1
-        elif marker.heads and onwards is not None:
-            row = onwards
-        else:
-            row = -name if isinstance(name, int) else 1
-        if marker.heads:
-            previous, previous_name = row, name
-        rows.append(row)
-    return rows
+        if not _heads_list(marker):
+            placer.place_one(marker, from_top)
+    lists = placer.read_lists(headings)
+    if numbered is not None and not headings:
+        lists = [_List(Marker(0, 0), placer.reader.read(numbered), 0)]
+    in_rows = any(listed.heading.names_row for listed in lists)
+    # A list that opens the caption and has no row of its own is the row that the others are not.
+    rowed = [
+        listed
+        for listed in lists
+        if listed.heading.names_row or (in_rows and listed is lists[0] and len(listed.items) > 1)
+    ]
+    rows = dict(zip(map(id, rowed), number_rows([r.heading for r in rowed], from_top), strict=True))
+    # A direction holds for the rows after it, and one that stands alone holds for all.
+    usual = next((m.direction for m in headings if m.direction and not m.names_row), 0)
+    for listed in lists:
+        usual = listed.direction or usual
+        placer.place_list(listed.items, rows.get(id(listed)), usual)
+    return [None if position == Position() else position for position in placer.positions]
 
 
-class _Reader:
+def _heads_list(marker: Marker) -> bool:
+    return marker.heads and not marker.side and "centre" not in marker.phrases
+
+
+class _Placer:
     def __init__(self, tokens: list[Token], people: list[Phrase], language: str) -> None:
         self.tokens, self.people, self.language = tokens, people, language
+        self.starts = [token.start for token in tokens]
+        self.reader = ListReader(tokens, people, language)
         self.firsts = [phrase.first for phrase in people]
         self.positions = [Position()] * len(people)
         self.separators = {",", ";", "\n", *grammar.AND[language]}
 
-    def place_one(self, index: int, stated: Position, ahead: bool) -> None:
-        following = bisect_left(self.firsts, index)
-        if not ahead:
-            if following and self._is_apposition(self.people[following - 1].last + 1, index):
-                self._state(following - 1, stated)
-        elif following < len(self.people) and self.firsts[following] - index < _LONGEST_APPOSITION:
-            between = self.tokens[index + 1 : self.people[following].opening]
-            if not any(self._breaks_apposition(t) and not t.word.function for t in between):
-                self._state(following, stated)
+    def place_one(self, marker: Marker, from_top: bool | None) -> None:
+        stated: dict[str, Any] = {}
+        if marker.names_row:
+            stated["row"], stated["row_assumed"] = lone_row(marker, from_top)
+        if marker.side:
+            from_left, count = marker.side
+            stated["from_left" if from_left else "from_right"] = count
+        elif "centre" in marker.phrases and "side" not in marker.phrases:
+            stated["centre"] = True
+        if "hidden" in marker.phrases:
+            stated["hidden"] = True
+        person = self._person_of(marker)
+        if person is None:
+            return
+        self._state(person, **stated)
+        if "absent" in marker.phrases:
+            self._mark_absent(person)
+            both = marker.phrases["absent"].startswith(_PLURAL_ABSENCE)
+            if both and person and self._gap(person) & grammar.AND[self.language]:
+                self._mark_absent(person - 1)
 
-    def follows_name(self, index: int) -> bool:
-        person = bisect_left(self.firsts, index) - 1
-        last = self.people[person].last if person >= 0 else None
-        return last == index - 1 or (
-            last == index - 2 and self.tokens[index - 1].key in _LINKING_VERBS
-        )
-
-    def place_list(self, index: int, stated: Position, direction: int) -> None:
-        slots, complete = self._read_list(self._list_start(index), index)
-        for count, person in enumerate(slots):
-            if person is None:
+    def read_lists(self, headings: list[Marker]) -> list[_List]:
+        lists: list[_List] = []
+        in_rows = any(heading.names_row for heading in headings)
+        for heading in headings:
+            index = self._index(heading)
+            if not (heading.direction or heading.names_row or "absent" in heading.phrases):
                 continue
-            rest = len(slots) - 1 - count if complete and len(slots) > 1 else None
-            left, right = {1: (count, rest), -1: (rest, count), 0: (None, None)}[direction]
-            self._state(person, replace(stated, from_left=left, from_right=right))
+            start = index + 1 if in_rows else self._list_start(index)
+            trails = in_rows and not heading.names_row and self.tokens[start].key == "."
+            items = [] if trails else self.reader.read(start, index)
+            named = [item.person for item in items if item.person is not None]
+            if "absent" in heading.phrases:
+                for person in named:
+                    self._mark_absent(person)
+            elif "circular" in heading.phrases:
+                continue
+            elif named or (items and heading.names_row):
+                lists.append(_List(heading, items, heading.direction))
+            elif lists and not lists[-1].direction:  # It is given after its list.
+                lists[-1].direction = heading.direction
+        return lists
 
-    def _state(self, person: int, stated: Position) -> None:
-        known = self.positions[person]
-        self.positions[person] = Position(
-            known.from_left if stated.from_left is None else stated.from_left,
-            known.from_right if stated.from_right is None else stated.from_right,
-            known.centre or stated.centre,
-            known.row if stated.row is None else stated.row,
-            known.pictured and stated.pictured,
-        )
+    def place_list(self, items: list[Item], row: Row | None, direction: int) -> None:
+        in_row = {"row": row.number, "row_assumed": row.assumed} if row else {}
+        ordered = bool(direction) or not (len(items) == 1 or self._is_sorted(items))
+        items = items[::-1] if direction < 0 else items
+        gaps = [n for n, item in enumerate(items) if item.several]
+        doubtful = [n for n, item in enumerate(items) if item.doubtful]
+        last = len(items) - 1
+        for n, item in enumerate(items):
+            if item.person is None:
+                continue
+            self._state(item.person, **in_row)
+            left = n if not gaps or n < gaps[0] else None
+            right = last - n if not gaps or n > gaps[-1] else None
+            if not last:
+                left, right = (None, 0) if direction < 0 else (0, None)
+            if ordered and (left, right) != (None, None):
+                self._state(
+                    item.person,
+                    from_left=left,
+                    from_right=right,
+                    order_assumed=not direction,
+                    couple=item.couple,
+                    doubtful_places=doubtful if left is not None else [last - d for d in doubtful],
+                )
+
+    def _state(self, person: int, **stated: Any) -> None:
+        given = {field: value for field, value in stated.items() if value is not None}
+        self.positions[person] = replace(self.positions[person], **given)
+
+    def _mark_absent(self, person: int) -> None:
+        self._state(person, pictured=False)
+        self.reader.absent.add(person)
+
+    def _is_sorted(self, items: list[Item]) -> bool:
+        named = [self.people[item.person].core for item in items if item.person is not None]
+        orders = [[core[part].key for core in named] for part in (0, -1)]
+        return any(len(set(keys)) >= _SORTED_ON_PURPOSE and keys == sorted(keys) for keys in orders)
+
+    def _index(self, marker: Marker) -> int:
+        return bisect_left(self.starts, marker.start, lo=1)
+
+    def _gap(self, person: int) -> set[str]:
+        between = self.tokens[self.people[person - 1].last + 1 : self.people[person].opening]
+        return {token.key for token in between}
+
+    def _person_of(self, marker: Marker) -> int | None:
+        """Whom a marker for one person speaks of."""
+        index = self._index(marker)
+        following = bisect_left(self.firsts, index)
+        if marker.heads:
+            if (
+                following == len(self.people)
+                or self.firsts[following] - index >= _LONGEST_APPOSITION
+            ):
+                return None
+            between = self.tokens[index + 1 : self.people[following].opening]
+            breaks = any(self._breaks_apposition(t) and not t.word.function for t in between)
+            return None if breaks else following
+        if not following:
+            return None
+        last = self.people[following - 1].last
+        linked = last == index - 2 and self.tokens[index - 1].key in _LINKING_VERBS
+        # In "Ann, Mount Hood in the background" the marker is the mountain's.
+        close = marker.set_off or last == index - 1 or linked
+        return following - 1 if close and self._is_apposition(last + 1, index) else None
 
     def _is_apposition(self, start: int, end: int) -> bool:
         """Whether the tokens only describe the name before them: ", D-Ohio,", "of Spain"."""
@@ -141,15 +199,15 @@ class _Reader:
     def _list_start(self, index: int) -> int:
         """The list follows its marker, but for "A, from left, B and C" and "A and B (L-R) pose"."""
         person = bisect_left(self.firsts, index) - 1
-        after = self.tokens[index + 1]
-        if person < 0 or not self._is_apposition(self.people[person].last + 1, index):
-            return index + 1
-        if after.key == ":" or self.positions[person] != Position():
+        if person < 0 or self.tokens[index + 1].key == ":" or self._is_placed(person):
             return index + 1
         following = self.people[person + 1] if person + 1 < len(self.people) else None
+        end = index - (not following and self.tokens[index - 1].key in ".\n")  # "A, B. (L-R)"
+        if not self._is_apposition(self.people[person].last + 1, end):
+            return index + 1
         if following and following.opening == index + 1 and self.tokens[index - 1].key != ",":
             return index + 1
-        while person and self.positions[person - 1] == Position():
+        while person and not self._is_placed(person - 1):
             gap = self.tokens[self.people[person - 1].last + 1 : self.people[person].opening]
             if not self._continues_list(gap):
                 break
@@ -160,115 +218,17 @@ class _Reader:
             start -= 1
         unnamed = self.tokens[start : opening - 1]
         clear = not person or self.people[person - 1].last < start
-        return start if clear and _count_unnamed(unnamed) != 0 else opening
+        return start if clear and unnamed and self.reader.holds_place(unnamed) else opening
+
+    def _is_placed(self, person: int) -> bool:
+        return replace(self.positions[person], hidden=False) != Position()
 
     def _continues_list(self, gap: list[Token]) -> bool:
+        if (
+            not any(token.is_word or token.key == LIST_MARK for token in gap)
+            and gap
+            and gap[0].key == "\n"
+        ):
+            return True
         kept = [token for token in gap if token.key not in self.separators or token.key == "\n"]
         return len(kept) < len(gap) and not any(map(self._breaks_apposition, kept))
-
-    def _read_list(self, start: int, marker: int) -> tuple[list[int | None], bool]:
-        """Who fills each place (None for somebody unnamed), and whether that is everybody."""
-        tokens = self.tokens
-        slots: list[int | None] = []
-        person = bisect_left(self.firsts, start)
-        item: list[Token] = []
-        named = closing = awaited = narrating = semicolons = False
-        index = start
-        while index < len(tokens):
-            token = tokens[index]
-            if person < len(self.people) and index == self.people[person].first:
-                if narrating and len(slots) > 1:
-                    return slots, True
-                if self._fills_place(person, item):
-                    slots.append(person)
-                    named, awaited = True, False
-                index, person = self.people[person].last + 1, person + 1
-                continue
-            ends = index != marker and self._ends_list(index, bool(slots))
-            ends = ends or (token.key == ";" and closing and not semicolons)
-            if ends or token.key in self.separators or self._is_numbering(index):
-                unnamed = 0 if named or narrating else _count_unnamed(item)
-                # Whoever follows the closing "and" is in the photo, named or not.
-                if unnamed is None or (ends and awaited and not unnamed):
-                    return slots, False
-                slots += [None] * unnamed
-                if ends:
-                    break
-                awaited = not narrating and token.key in grammar.AND[self.language]
-                closing = closing or (bool(slots) and awaited)
-                semicolons = semicolons or token.key == ";"
-                narrating = narrating and token.key != ";"
-                item, named = [], False
-            elif token.key not in _FILLER:
-                item.append(token)
-                # The list is over once its last member does something.
-                if slots and self._starts_predicate(index, named and len(item) == 1, closing):
-                    if not named and (count := _count_unnamed(item[:-1])) != 0:
-                        if count is None:
-                            return slots, False
-                        slots += [None] * count
-                        awaited = False
-                    narrating = True
-            index += 1
-        return slots, True
-
-    def _fills_place(self, person: int, item: list[Token]) -> bool:
-        """Owners, absentees and the parent in "daughter of Tom Roe" stand nowhere."""
-        phrase = self.people[person]
-        bare = phrase.opening == phrase.first
-        related = (
-            bare and len(item) > 1 and item[-1].key in ("of", "de", "von") and item[-2].word.role
-        )
-        return not (related or self.tokens[phrase.last].owner) and self.positions[person].pictured
-
-    def _ends_list(self, index: int, begun: bool) -> bool:
-        token = self.tokens[index]
-        if token.key == LIST_MARK or index == len(self.tokens) - 1:
-            return True
-        # One line break may part two names; a longer one is a credit, blanked.
-        stop = token.key in (".", "!") or (token.key == "\n" and token.end - token.start > 1)
-        return begun and stop and not self._is_numbering(index - 1)
-
-    def _is_numbering(self, index: int) -> bool:
-        """The "2" of "1. Ann Lee 2. Tom Roe", but not an age."""
-        before, token, after = self.tokens[index - 1 : index + 2]
-        count = (
-            token.key.isdigit() and len(token.key) < 3 and before.key not in ("(", "aged", "age")
-        )
-        return count and after.key in (".", ")") and index < len(self.tokens) - 3
-
-    def _starts_predicate(self, index: int, follows_name: bool, closing: bool) -> bool:
-        token = self.tokens[index]
-        if token.capital or not token.is_word or token.key in ("of", "de", "von", "from", "aus"):
-            return False
-        if token.key in grammar.COMPANY[self.language]:
-            return closing
-        if follows_name:
-            return token.key not in grammar.BIRTH_NAME and self.tokens[index - 1].key != "("
-        return closing and token.key in grammar.LOCATIVES[self.language] | {"as", "while"}
-
-
-def _count_unnamed(item: list[Token]) -> int | None:
-    """How many people a list item without a name stands for; None if it does not say."""
-    if not 0 < len(item) <= _LONGEST_ITEM:
-        return 0
-    words = " ".join(token.key for token in item)
-    count = _COUNTS.get(item[0].key)
-    if _UNNAMED.fullmatch(words):
-        return count or (None if _SEVERAL.search(words) or _PLURAL.search(words) else 1)
-    if _SEVERAL.search(words) and len(item) < 3:
-        return count
-    if item[0].capital and words in grammar.RELATIVES:
-        return 1
-    # "Mr. and Mrs. Tom Roe" leaves open which of the two the name belongs to.
-    if words in ("mr", "mrs", "dr", "rev", "herr", "frau", "m.", "sr"):
-        return None
-    if not all(t.text[0].isupper() and not (t.word.title or t.word.thing) for t in item):
-        return 0
-    # A name that was not recognised would shift everybody after it.
-    readings = [token.word for token in item]
-    if any(word.region or word.town for word in readings):
-        return None if all(word.name for word in readings) else 0
-    if len(item) < 3 and all(word.name and not word.plain for word in readings):
-        return 1
-    return None if len(item) > 1 or readings[0].unknown else 0
