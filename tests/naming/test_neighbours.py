@@ -34,3 +34,9 @@ def test_supporting_faces_are_the_closest_trusted_ones_with_copies_last():
     assert [row for row, _ in found] == [1, 3, 4, 0]
     assert found[0][1] == np.float32(0.5**0.5)
     assert supporting_faces(face, others[:0]) == []
+
+
+def test_a_large_search_among_equal_vectors_still_finds_them():
+    vectors = np.tile(np.eye(2, 8, dtype=np.float32), (3000, 1))
+    found, similarities = nearest(vectors, vectors, 3)
+    assert (similarities == 1).all() and (vectors[found] == vectors[:, None]).all()
