@@ -8,6 +8,7 @@ import time
 
 import numpy as np
 
+from mildml.naming.photo.arrangements import Arrangements
 from mildml.naming.photo.places import place_faces
 from mildml.position import Position
 
@@ -52,7 +53,7 @@ def measure(kind, photos, seed=0):
     random, rows = np.random.default_rng(seed), []
     for _ in range(photos):
         boxes, scores, positions, truth = group_photo(random, *KINDS[kind])
-        found = place_faces(boxes, positions, scores, 2800).probabilities()
+        found = place_faces(Arrangements(boxes, positions, scores, 2800)).probabilities()
         rows += zip(found.max(axis=1), found.argmax(axis=1) == truth, truth >= 0, strict=True)
     confidence, right, nameable = np.array(rows).T
     guessed, sure = confidence > 0.4, confidence >= SURE

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -35,7 +34,8 @@ class Listing:
         return Listing(self.names[::-1], doubtful, self.open_right, self.open_left, self.log_prior)
 
 
-class Statement(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Statement:
     """What a caption says of some people in one row, or in the whole photo."""
 
     row: int | None
@@ -122,7 +122,10 @@ class Line:
     def align(
         self, listings: list[Listing], positions: Sequence[Position], evidence: Floats
     ) -> tuple[float, Floats]:
-        """The log likelihood of the listings, and the probabilities of all faces by all names."""
+        """The log likelihood of the listings, and the probabilities of all faces by all names.
+
+        The last column of `evidence` and of the result is for people whom the list leaves unnamed.
+        """
         total, found = -np.inf, np.zeros(evidence.shape)
         expected = self.counted.sum()
         near = [each for each in listings if abs(len(each.names) - expected) < 3] or listings[:1]
@@ -137,7 +140,6 @@ class Line:
         self, listing: Listing, positions: Sequence[Position], evidence: Floats
     ) -> tuple[float, Floats]:
         names = np.array(listing.names)
-        named = np.flatnonzero(names != ANONYMOUS)
         stated = [Position() if name == ANONYMOUS else positions[name] for name in listing.names]
         hidden = np.array([position.hidden for position in stated])
         couple = np.array([position.couple for position in stated])
@@ -145,7 +147,7 @@ class Line:
         present[list(listing.doubtful)] = DOUBTFUL_PRESENT
 
         matches = np.log(np.outer(self.counted, present * np.where(hidden, HIDDEN_SEEN, 1)))
-        matches[:, named] += evidence[self.faces[:, None], names[named]]
+        matches += evidence[self.faces[:, None], names]
         unlisted = np.repeat(np.log1p(-self.counted)[:, None], len(names) + 1, axis=1)
         unlisted[:, [0] * listing.open_left + [-1] * listing.open_right] = 0
         gaps = self.gaps[:, None]
@@ -156,9 +158,9 @@ class Line:
 
         weight, aligned = align(matches, unlisted, unseen, swaps)
         found = np.zeros(evidence.shape)
-        found[self.faces[:, None], names[named]] = aligned[:, named]
+        np.add.at(found, (self.faces[:, None], names), aligned)
         return weight + listing.log_prior, found
 
 
 def _sigmoid(values: Floats) -> Floats:
-    return (1 + np.tanh(values / 2)) / 2
+    return np.asarray((1 + np.tanh(values / 2)) / 2)
