@@ -8,12 +8,16 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pillow_heif
+from PIL import Image
 
 from mildml.geometry import Box
+from mildml.vision.cascades import load_cascade
 from mildml.vision.models import Features
 from mildml.vision.sface import SFace
 
 Faces = list[tuple[Box, np.ndarray]]
+_cascade = cache(load_cascade)
 
 
 def loadable_models(features: Features, folder: Path) -> tuple[Path, Path]:
@@ -38,7 +42,7 @@ def find_faces(
 
 def find_faces_in(path: Path, models: tuple[Path, Path], max_side: int | None = None) -> Faces:
     detector, recogniser = _load(models)
-    photo = small = cv2.imread(str(path))
+    photo = small = _read(path)
     scale = min(max_side / max(photo.shape), 1) if max_side else 1
     if scale < 1:
         small = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
@@ -49,6 +53,25 @@ def find_faces_in(path: Path, models: tuple[Path, Path], max_side: int | None = 
         vector = recogniser.feature(recogniser.alignCrop(photo, row)).ravel()
         faces.append((Box(*row[:4].tolist()), vector / np.linalg.norm(vector)))
     return faces
+
+
+def count_by_cascade(paths: Sequence[Path], jobs: int = 2) -> list[int]:
+    """How many faces Viola-Jones finds in each photo, at the sizes that `sift` searches."""
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+        return list(pool.map(_count_in, paths, chunksize=max(len(paths) // 200, 1)))
+
+
+def _count_in(path: Path) -> int:
+    cv2.setNumThreads(1)
+    grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+    return len(_cascade("frontalface_alt2").detectMultiScale(grey, 1.1, 5, minSize=(29, 29)))
+
+
+def _read(path: Path) -> np.ndarray:
+    if path.suffix != ".heic":
+        return cv2.imread(str(path))
+    pillow_heif.register_heif_opener()
+    return cv2.cvtColor(np.asarray(Image.open(path)), cv2.COLOR_RGB2BGR)
 
 
 @cache

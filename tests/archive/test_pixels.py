@@ -43,6 +43,15 @@ def test_every_orientation_comes_out_upright(tmp_path, upright, suffix, orientat
         assert gap(picture.turned(turn).pixels(), np.rot90(picture.pixels(), -turn // 90)) == 0
 
 
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_heic_file_is_turned_by_its_own_boxes_with_no_exif(tmp_path, upright, orientation):
+    path = tmp_path / "a.heic"
+    save_turned(upright.crop((0, 0, 96, 64)), path, orientation)
+    path.write_bytes(path.read_bytes().replace(b"Exif", b"none"))
+    picture = open_photo(path)
+    assert (picture.width, picture.height, picture.orientation) == (96, 64, orientation)
+
+
 @pytest.mark.parametrize("orientation", [3, 6])
 def test_a_turned_uncompressed_grey_scan(tmp_path, upright, orientation):
     save_turned(upright.convert("L"), tmp_path / "scan.tif", orientation)

@@ -15,7 +15,8 @@ from PIL import Image
 
 from mildml.errors import MildMLError
 from mildml.geometry import Box
-from mildml.pipeline.reading.examine import Skipped, Task, examine_photos, find_faces_in
+from mildml.pipeline.reading.examine import Skipped, Task, examine_photos
+from mildml.pipeline.reading.portraits import find_faces_in
 from mildml.vision.models import Features, choose_features
 from tests.vision.scenes import faces_per_box, pair, save_turned, scene
 
@@ -119,7 +120,7 @@ def hook(event, arguments):
         os.mkdir(mark)
         os.kill(os.getpid(), 9)
 """)
-    monkeypatch.setattr("mildml.pipeline.reading.examine.SECONDS_PER_PHOTO", 2)
+    monkeypatch.setattr("mildml.pipeline.reading.isolation.SECONDS_PER_PHOTO", 2)
     (tmp_path / "3.jpg").write_text("not a photo")
     (tmp_path / "4.jpg").unlink()
     results = examined(tasks, SIFT, jobs=2)

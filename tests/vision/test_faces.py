@@ -5,12 +5,12 @@ from PIL import Image
 
 from benchmarks import opencv_faces
 from mildml.archive.images.pixels import open_photo
+from mildml.archive.images.view import View
 from mildml.errors import UnreadableFile
 from mildml.geometry import Box
-from mildml.pipeline.reading.examine import aligned_crop, describe_box, find_faces_in
-from mildml.vision.faces import find_faces
+from mildml.pipeline.reading.portraits import describe_box, find_faces_in
+from mildml.vision.align import aligned_crop
 from mildml.vision.models import choose_features
-from mildml.vision.runtime import fastest_precision
 from mildml.vision.sface import SFace
 from tests.vision.scenes import faces_per_box, pair, portraits, save_turned, scene
 
@@ -114,7 +114,7 @@ def test_a_drawn_box_takes_landmarks_from_the_detector(path, features):
     pair()[0].save(path, quality=95)
     found = find_faces_in(path, features)[0]
     careless = Box(10, 10, 115, 140)
-    drawn = describe_box(path, careless, features)
+    drawn = describe_box(View(path), careless, features)
     assert (drawn.box, drawn.score) == (careless, 0)
     assert np.abs(drawn.landmarks - found.landmarks).max() < 4
     assert drawn.vector @ found.vector > 0.9
@@ -125,7 +125,9 @@ def test_a_drawn_box_takes_landmarks_from_the_detector(path, features):
 )
 def test_a_drawn_box_with_no_face_still_has_a_vector(path, features, box):
     Image.new("RGB", (100, 100)).save(path)
-    assert np.linalg.norm(describe_box(path, box, features).vector) == pytest.approx(1, abs=1e-4)
+    assert np.linalg.norm(describe_box(View(path), box, features).vector) == pytest.approx(
+        1, abs=1e-4
+    )
 
 
 def test_sface_agrees_with_opencv_in_colour(tmp_path, sface):
@@ -143,14 +145,14 @@ def test_sface_agrees_with_opencv_in_colour(tmp_path, sface):
         our_crop = aligned_crop(open_photo(path), face.landmarks)
         assert np.abs(crop[..., ::-1].astype(int) - our_crop).mean() < 0.5
         vector = recogniser.feature(crop).ravel()
-        assert face.vector @ vector / np.linalg.norm(vector) > 0.998
+        assert face.vector @ vector / np.linalg.norm(vector) > 0.99
 
 
-def test_vectors_agree_across_precisions(path, sface):
-    if fastest_precision() != "bf16":
-        pytest.skip("this processor has no bfloat16")
+def test_vectors_in_8_bits_agree_with_those_in_floats(path, sface):
     everyone(path, 5)
-    methods = [SFace(sface.detector, sface.recogniser, precision) for precision in ("bf16", "f32")]
-    half, full = (find_faces(open_photo(path), method) for method in methods)
-    assert [face.box for face in half] == [face.box for face in full]
-    assert 0.9995 < min(a.vector @ b.vector for a, b in zip(half, full, strict=True)) < 0.999999
+    picture, faces = open_photo(path), find_faces_in(path, sface)[::2]
+    crops = [aligned_crop(picture, face.landmarks) for face in faces]
+    crops += [crop // 4 + 150 for crop in crops]
+    quick, exact = (SFace(sface.detector, sface.recogniser, choice) for choice in (True, False))
+    cosines = [quick.describe(crop) @ exact.describe(crop) for crop in crops]
+    assert min(cosines) > 0.985 and 0.995 < np.mean(cosines) < 0.9999

@@ -1,6 +1,7 @@
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -18,6 +19,11 @@ class Hub(BaseHTTPRequestHandler):
         server, name = self.server, self.path.rpartition("/")[2]
         if server.fault == "refuses":
             return self.send_error(403)
+        if server.busy_for:
+            server.busy_for -= 1
+            self.send_response(429)
+            self.send_header("Retry-After", "2")
+            return self.end_headers()
         if server.fault == "is silent":
             return self.rfile.read()
         if "/resolve/" in self.path:
@@ -41,6 +47,8 @@ class Hub(BaseHTTPRequestHandler):
 def hub(models, tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         server.models, server.fault, server.requests = models, None, []
+        server.busy_for, server.waits = 0, []
+        monkeypatch.setattr("mildml.vision.models.time", SimpleNamespace(sleep=server.waits.append))
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
@@ -80,10 +88,26 @@ def test_a_failed_download_falls_back_then_recovers(hub, monkeypatch, fault, cau
         features = choose_features("auto")
         assert features.name == "sift"
         assert cause in features.note and "\n" not in features.note
+        assert hub.waits == ([1, 3, 9] if fault in ("is silent", "breaks off") else [])
         with pytest.raises(MildMLError, match=f"{cause}.*--models"):
             choose_features("sface")
     hub.fault = None
     assert choose_features("auto").name == "sface"
+
+
+def test_a_busy_hub_is_asked_again_when_it_says(hub):
+    hub.busy_for, told = 3, []
+    assert choose_features("auto", tell=told.append).name == "sface"
+    assert hub.waits == [2, 3, 9]
+    assert told[1].endswith("Too Many Requests. Trying again in 2 s")
+
+
+def test_without_a_writable_home_the_spare_folder_keeps_the_models(hub, tmp_path):
+    (tmp_path / "mildml").write_text("no folder can be made here")
+    for _ in range(2):
+        features = choose_features("auto", spare_cache=tmp_path / "spare")
+        assert features.detector == tmp_path / "spare" / DETECTOR
+    assert len(hub.requests) == 2
 
 
 @pytest.mark.parametrize("length", [1000, 20_000_000])

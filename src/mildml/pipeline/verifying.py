@@ -4,16 +4,16 @@ import json
 import math
 from pathlib import Path
 
+from mildml.arrays import Vectors
 from mildml.errors import MildMLError, UnreadableFile
-from mildml.pipeline.reading.examine import find_faces_in
-from mildml.vision.face import Floats
+from mildml.pipeline.reading.portraits import find_faces_in
 from mildml.vision.models import Features
 
 # A logistic curve over the cosine for each kind of features, fitted by benchmarks/verify.py.
 CURVES = Path(__file__).with_name("verifying.json")
 
 
-def portrait_vector(photo: Path, features: Features) -> Floats:
+def portrait_vector(photo: Path, features: Features) -> Vectors:
     """The vector of the largest face."""
     try:
         faces = find_faces_in(photo, features)

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from mildml.arrays import Vectors
 from mildml.geometry import Box
-from mildml.vision.face import Floats, Photo, Pixels
+from mildml.vision.face import Photo, Pixels
 
 SIDE = 112
 # Where ArcFace, and so SFace, was trained to expect the five landmarks.
@@ -24,11 +25,11 @@ _TEMPLATE_POINTS = TEMPLATE @ np.array([1, 1j])
 _CORNERS = SIDE * np.array([0, 1, 1j, 1 + 1j])
 
 
-def typical_landmarks(box: Box) -> Floats:
+def typical_landmarks(box: Box) -> Vectors:
     return np.asarray(_LANDMARKS_IN_BOX * box[2:] + box[:2], np.float32)
 
 
-def crop_reduction(landmarks: Floats, spare: float = 1.0) -> int:
+def crop_reduction(landmarks: Vectors, spare: float = 1.0) -> int:
     """The largest power of two by which the photo can shrink and still fill the crop.
 
     With `spare` below 1 it need only give that share of the crop's resolution.
@@ -37,7 +38,7 @@ def crop_reduction(landmarks: Floats, spare: float = 1.0) -> int:
     return 1 << max(int(abs(zoom) / spare), 1).bit_length() - 1
 
 
-def aligned_crop(photo: Photo, landmarks: Floats, reduction: int | None = None) -> Pixels:
+def aligned_crop(photo: Photo, landmarks: Vectors, reduction: int | None = None) -> Pixels:
     """The face as (112, 112, 3) RGB, black where it reaches past the photo's edge."""
     reduction = reduction or crop_reduction(landmarks)
     size = np.array(photo.reduced_size(reduction))
@@ -55,7 +56,7 @@ def aligned_crop(photo: Photo, landmarks: Floats, reduction: int | None = None) 
     return np.asarray(cv2.warpAffine(window, matrix, (SIDE, SIDE), flags=flags), np.uint8)
 
 
-def _crop_to_photo(landmarks: Floats) -> tuple[complex, complex]:
+def _crop_to_photo(landmarks: Vectors) -> tuple[complex, complex]:
     """Invert the similarity that best puts the landmarks on the template: z -> zoom z + origin."""
     points = landmarks @ np.array([1, 1j])
     centre, target = points.mean(), _TEMPLATE_POINTS.mean()

@@ -6,10 +6,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from mildml.arrays import Vectors
 from mildml.geometry import Box
 
 Pixels = NDArray[np.uint8]
-Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,9 +17,9 @@ class Face:
     box: Box
     score: float  # the detector's, 0 to 1
     landmarks: (
-        Floats  # (5, 2): eyes, nose tip, mouth corners; of a pair, the left one as seen first
+        Vectors  # (5, 2): eyes, nose tip, mouth corners; of a pair, the left one as seen first
     )
-    vector: Floats  # unit length
+    vector: Vectors  # unit length
 
 
 class Detection(NamedTuple):
@@ -27,7 +27,7 @@ class Detection(NamedTuple):
 
     box: Box
     score: float
-    landmarks: Floats
+    landmarks: Vectors
 
     def moved(self, left: float, top: float, across: float, down: float) -> "Detection":
         """From a window whose corner is at (left, top) of a scaled photo, to the photo itself."""
@@ -42,6 +42,8 @@ class Photo(Protocol):
     width: int
     height: int
 
+    def turned(self, degrees: int) -> "Photo": ...
+
     def reduced_size(self, reduction: int) -> tuple[int, int]: ...
 
     def window(self, reduction: int, edges: tuple[int, int, int, int] | None = None) -> Pixels: ...
@@ -53,8 +55,10 @@ class Method(Protocol):
     smallest_face: int  # the detector is dependable between these two box sides, in pixels
     largest_face: int
     min_score: float
+    clear_score: float  # what is no face never scores as much, seen closely
+    upright_score: float  # a face that lies sideways or upside down never scores as much
 
     def detect(self, pixels: Pixels) -> list[Detection]:
         """Faces, and also what scores under `min_score` and only might be one."""
 
-    def describe(self, aligned: Pixels) -> Floats: ...
+    def describe(self, aligned: Pixels) -> Vectors: ...

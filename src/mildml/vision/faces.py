@@ -9,7 +9,7 @@ from mildml.geometry import Box, pair_boxes
 from mildml.vision.align import aligned_crop, crop_reduction
 from mildml.vision.face import Detection, Face, Method, Photo
 from mildml.vision.models import Features
-from mildml.vision.search import first_reduction, search_box, search_photo
+from mildml.vision.search import first_reduction, search_box
 
 # A face that the first look shows at this share of the crop's resolution is not decoded again.
 _ENOUGH_DETAIL = 0.5
@@ -30,10 +30,6 @@ def load_method(features: Features) -> Method:
     from mildml.vision.sift import Sift
 
     return Sift()
-
-
-def find_faces(photo: Photo, method: Method) -> list[Face]:
-    return describe_faces(photo, search_photo(photo, method), method)
 
 
 def describe_faces(

@@ -7,6 +7,7 @@ ones, tile by tile, are taken when there is a sign of small faces.
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import ceil
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from mildml.errors import UnreadableFile
 from mildml.geometry import Box, pair_boxes
 from mildml.vision.align import typical_landmarks
+from mildml.vision.contrast import is_faded, restored
 from mildml.vision.face import Detection, Method, Photo, Pixels
 
 MAX_FACES = 1000
@@ -36,7 +38,14 @@ _TILE = 1024
 _TILE_OVERLAP = 128
 _TILE_EDGE = 16  # a face this near to a cut may be incomplete
 
+_SECOND_LOOK_ZOOM = 2
+_LEAST_USEFUL_FACE = 12  # pixels: a smaller one cannot be told from any other
 _DRAWN_FACE_SIDE = 80
+
+
+class Search(NamedTuple):
+    found: list[Detection]  # from left to right
+    may_hide_faces: bool  # whether a second look could find more
 
 
 def first_reduction(photo: Photo) -> int:
@@ -44,12 +53,9 @@ def first_reduction(photo: Photo) -> int:
     return 1 << int(_first_shrink(photo)).bit_length() - 1
 
 
-def search_photo(photo: Photo, method: Method) -> list[Detection]:
-    """Every face that can be found, from left to right."""
-    shrink, reduction = _first_shrink(photo), first_reduction(photo)
-    pixels = photo.window(reduction)
-    if shrink > reduction:
-        pixels = _resized(pixels, [ceil(side / shrink) for side in (photo.width, photo.height)])
+def search_photo(photo: Photo, method: Method) -> Search:
+    shrink = _first_shrink(photo)
+    pixels = _shrunk(photo, shrink)
     may_fill_frame = max(_size(pixels)) <= method.largest_face / 2
     seen = _search_whole(pixels, photo, method, _CLOSE_UP_MARGIN if may_fill_frame else 0)
     found = _add_close_ups(_sure(seen, method), pixels, photo, method)
@@ -62,7 +68,43 @@ def search_photo(photo: Photo, method: Method) -> list[Detection]:
         for small in _search_tiles(photo, closer, method):
             seen += small
             found = _merge(_sure(small, method, before), found)
-    return sorted((_clipped(d, photo) for d in _limited(found)), key=lambda d: d.box)
+    hidden = _signs_of_small_faces(seen, method.smallest_face * shrink, method)
+    return Search(_in_order(found, photo), not found or hidden or is_faded(pixels))
+
+
+def search_again(photo: Photo, first: Search, method: Method) -> Search:
+    """Add the faces that show once the photo is enlarged and its contrast restored."""
+    shrink = _first_shrink(photo)
+    pixels = restored(_shrunk(photo, shrink))
+    seen = _search_whole(pixels, photo, method, 0)
+    found = _merge(first.found, _add_close_ups(_sure(seen, method), pixels, photo, method))
+    shrink = max(shrink, max(photo.width, photo.height) / _FIRST_LOOK_SIDES[0]) / _SECOND_LOOK_ZOOM
+    closer = _search_whole(restored(_shrunk(photo, shrink)), photo, method, 0)
+    largest = method.largest_face * shrink / 2
+    fitting = [d for d in _sure(closer, method, seen) if _LEAST_USEFUL_FACE <= _side(d) <= largest]
+    return Search(_in_order(_merge(found, fitting), photo), may_hide_faces=False)
+
+
+def glance(photo: Photo, side: int) -> Pixels:
+    """The whole photo with this longer side, from no other decoding than the first look's."""
+    zoom = side / max(photo.width, photo.height)
+    size = [max(round(n * zoom), 1) for n in (photo.width, photo.height)]
+    return _resized(photo.window(first_reduction(photo)), size)
+
+
+def around(photo: Photo, box: Box, margin: float, side: int) -> Pixels:
+    """A square of `side` pixels that is `margin` times as large as the box."""
+    reduction = first_reduction(photo)
+    extent = margin * max(box.width, box.height) / reduction
+    if extent < side / 2:
+        reduction, extent = 1, extent * reduction
+    x, y = (box.x + box.width / 2) / reduction, (box.y + box.height / 2) / reduction
+    width, height = photo.reduced_size(reduction)
+    left, top = max(int(x - extent / 2), 0), max(int(y - extent / 2), 0)
+    edges = left, top, min(ceil(x + extent / 2), width), min(ceil(y + extent / 2), height)
+    window = photo.window(reduction, edges)
+    square = cv2.getRectSubPix(window, (ceil(extent),) * 2, (x - left, y - top))
+    return _resized(np.asarray(square, np.uint8), [side, side])
 
 
 def search_box(photo: Photo, box: Box, method: Method) -> Detection:
@@ -88,6 +130,15 @@ def search_box(photo: Photo, box: Box, method: Method) -> Detection:
 def _first_shrink(photo: Photo) -> float:
     most, least = (max(photo.width, photo.height) / side for side in _FIRST_LOOK_SIDES)
     return max(min(most, _FIRST_LOOK_SHRINK), least, 1)
+
+
+def _shrunk(photo: Photo, shrink: float) -> Pixels:
+    """The whole photo; enlarged, if `shrink` is under 1."""
+    reduction = 1 << max(int(shrink), 1).bit_length() - 1
+    pixels = photo.window(reduction)
+    if shrink == reduction:
+        return pixels
+    return _resized(pixels, [ceil(side / shrink) for side in (photo.width, photo.height)])
 
 
 def _signs_of_small_faces(seen: list[Detection], limit: float, method: Method) -> bool:
@@ -164,6 +215,10 @@ def _in_photo(
     moved = [d.moved(left, top, photo.width / size[0], photo.height / size[1]) for d in seen]
     frame = Box(0, 0, photo.width, photo.height)
     return [d for d in moved if d.box.shared_area(frame) > d.box.area / 4]
+
+
+def _in_order(found: list[Detection], photo: Photo) -> list[Detection]:
+    return sorted((_clipped(d, photo) for d in _limited(found)), key=lambda d: d.box)
 
 
 def _clipped(detection: Detection, photo: Photo) -> Detection:

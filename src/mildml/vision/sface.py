@@ -5,12 +5,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from mildml.arrays import Vectors
 from mildml.geometry import Box
-from mildml.vision.face import Detection, Floats, Pixels
-from mildml.vision.runtime import Network, fastest_precision
+from mildml.vision.face import Detection, Pixels
+from mildml.vision.networks import STRIDES, load_sface, load_yunet
+from mildml.vision.runtime import has_fast_bytes
 
 _DOUBTFUL_SCORE = 0.3
-_STRIDES = (8, 16, 32)
 _SAME_FACE_IOU = 0.3
 _VOTING_IOU = 0.5
 _VOTING_MARGIN = 0.15
@@ -20,41 +21,42 @@ class SFace:
     smallest_face = 20
     largest_face = 240
     min_score = 0.75
+    clear_score = 0.85
+    upright_score = 0.91
 
-    def __init__(self, detector: Path, recogniser: Path, precision: str | None = None) -> None:
-        # Always float32: in bfloat16 the landmarks move, and the vector follows them.
-        self._detector = Network(detector, "f32", any_size=True)
-        self._recogniser = Network(recogniser, precision or fastest_precision())
+    def __init__(self, detector: Path, recogniser: Path, in_bytes: bool | None = None) -> None:
+        self._detector = load_yunet(detector)
+        self._recogniser = load_sface(
+            recogniser, has_fast_bytes() if in_bytes is None else in_bytes
+        )
 
     def detect(self, pixels: Pixels) -> list[Detection]:
-        height, width = pixels.shape[:2]
-        below, beside = -height % _STRIDES[-1], -width % _STRIDES[-1]
-        bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-        padded = cv2.copyMakeBorder(bgr, 0, below, 0, beside, cv2.BORDER_CONSTANT)
-        outputs = self._detector(np.asarray(padded, np.uint8))
-        proposals = [_decode(outputs, stride, padded.shape[1] // stride) for stride in _STRIDES]
+        below, beside = (-side % STRIDES[-1] for side in pixels.shape[:2])
+        padded = cv2.copyMakeBorder(pixels, 0, below, 0, beside, cv2.BORDER_CONSTANT)
+        grids = self._detector(np.asarray(padded, np.uint8))
+        proposals = [_decode(grid[0], stride) for grid, stride in zip(grids, STRIDES, strict=True)]
         return _vote(np.concatenate(proposals))
 
-    def describe(self, aligned: Pixels) -> Floats:
-        vector = self._recogniser(aligned)["fc1"][0]
+    def describe(self, aligned: Pixels) -> Vectors:
+        vector = self._recogniser(aligned)[0].ravel()
         return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
 
-def _decode(outputs: dict[str, Floats], stride: int, columns: int) -> Floats:
+def _decode(grid: Vectors, stride: int) -> Vectors:
     """One row per grid cell that sees a face: score, centre, size, five landmarks."""
-    squared = (outputs[f"cls_{stride}"] * outputs[f"obj_{stride}"]).ravel()
-    cells = np.flatnonzero(squared >= _DOUBTFUL_SCORE**2)
-    corners = np.stack([cells % columns, cells // columns], axis=1)
-    boxes = outputs[f"bbox_{stride}"][0, cells]
-    rows = np.empty((len(cells), 15), np.float32)
-    rows[:, 0] = np.sqrt(squared[cells])
-    rows[:, 1:3] = (corners + boxes[:, :2]) * stride
-    rows[:, 3:5] = np.exp(boxes[:, 2:]) * stride
-    rows[:, 5:] = (np.tile(corners, 5) + outputs[f"kps_{stride}"][0, cells]) * stride
-    return rows
+    odds_against = np.exp(-grid[..., :2].clip(-30))
+    scores = ((1 + odds_against[..., 0]) * (1 + odds_against[..., 1])) ** -0.5
+    rows, columns = np.nonzero(scores >= _DOUBTFUL_SCORE)
+    cells, corners = grid[rows, columns], np.stack([columns, rows], axis=1)
+    proposals = np.empty((len(cells), 15), np.float32)
+    proposals[:, 0] = scores[rows, columns]
+    proposals[:, 1:3] = (corners + cells[:, 2:4]) * stride
+    proposals[:, 3:5] = np.exp(cells[:, 4:6]) * stride
+    proposals[:, 5:] = (np.tile(corners, 5) + cells[:, 6:]) * stride
+    return proposals
 
 
-def _vote(proposals: Floats) -> list[Detection]:
+def _vote(proposals: Vectors) -> list[Detection]:
     """Average the proposals for each face, which is steadier than keeping the best one."""
     proposals = proposals[np.argsort(-proposals[:, 0], kind="stable")]
     detections = []

@@ -4,17 +4,15 @@ The descriptor is that of Guillaumin, Verbeek and Schmid (ECCV 2010), with point
 in the aligned face and each histogram's square root taken (Arandjelović and Zisserman, CVPR 2012).
 """
 
-from pathlib import Path
-
 import cv2
 import numpy as np
-from cv2.data import haarcascades
 from numpy.typing import NDArray
 
-from mildml.errors import MildMLError
+from mildml.arrays import Vectors
 from mildml.geometry import Box
 from mildml.vision.align import typical_landmarks
-from mildml.vision.face import Detection, Floats, Pixels
+from mildml.vision.cascades import SIZE_STEP, FaceCascade, load_cascade
+from mildml.vision.face import Detection, Pixels
 
 # The corners of both eyes, the nostrils and nose tip, and the corners of the mouth.
 _POINTS = ((30, 52), (46, 52), (66, 52), (82, 52), (47, 74), (56, 72), (65, 74), (42, 92), (70, 92))
@@ -24,7 +22,7 @@ _SCALES = (4, 6, 9)
 _DOUBTFUL_HITS = 2
 _HITS_PER_EYE = 2
 _HITS_FOR_EVEN_SCORE = 4
-_SIZE_STEP = 1.1
+_SMALLEST_SQUARE = 29
 # The cascade's square, narrowed to the outline of the face as other detectors draw it.
 _FACE_IN_SQUARE = np.array([0.08, -0.04, 0.84, 1.11])
 
@@ -40,39 +38,34 @@ class Sift:
     smallest_face = 32
     largest_face = 400
     min_score = 0.6  # six hits
+    clear_score = 0.75
+    upright_score = 0.85
 
     def __init__(self) -> None:
-        self._faces = _cascade("frontalface_alt2")
-        self._eyes = [(_cascade(name), drop) for name, drop in _EYE_CASCADES.items()]
+        self._faces = FaceCascade()
+        self._eyes = [(load_cascade(name), drop) for name, drop in _EYE_CASCADES.items()]
         self._sift = cv2.SIFT.create()
         self._keypoints = [cv2.KeyPoint(x, y, size, 0) for x, y in _POINTS for size in _SCALES]
 
     def detect(self, pixels: Pixels) -> list[Detection]:
         grey = _grey(pixels)
-        squares, hits = self._faces.detectMultiScale2(
-            grey,
-            scaleFactor=_SIZE_STEP,
-            minNeighbors=_DOUBTFUL_HITS - 1,
-            minSize=(self.smallest_face - 3,) * 2,
-        )
         detections: list[Detection] = []
-        strongest_first = sorted(zip(hits, map(tuple, squares), strict=True), reverse=True)
-        for count, (x, y, side, _) in strongest_first:
+        for count, (x, y, side, _) in self._faces.search(grey, _SMALLEST_SQUARE, _DOUBTFUL_HITS):
             box = Box(*(_FACE_IN_SQUARE * side + (x, y, 0, 0)).tolist())
             if all(box.shared_area(d.box) < min(box.area, d.box.area) / 2 for d in detections):
                 landmarks, eyes_seen = self._landmarks(grey, box)
-                evidence = int(count) + _HITS_PER_EYE * eyes_seen
+                evidence = count + _HITS_PER_EYE * eyes_seen
                 score = evidence / (evidence + _HITS_FOR_EVEN_SCORE)
                 detections.append(Detection(box, score, landmarks))
         return detections
 
-    def describe(self, aligned: Pixels) -> Floats:
+    def describe(self, aligned: Pixels) -> Vectors:
         # The small constant gives a blank patch a direction, and so every vector unit length.
         histograms = np.asarray(self._sift.compute(_grey(aligned), self._keypoints)[1]) + 1e-6
         shares = histograms / histograms.sum(axis=1, keepdims=True)
         return np.asarray(np.sqrt(shares / len(shares)).ravel(), np.float32)
 
-    def _landmarks(self, grey: Pixels, box: Box) -> tuple[Floats, int]:
+    def _landmarks(self, grey: Pixels, box: Box) -> tuple[Vectors, int]:
         """The typical landmarks, moved and turned to follow the eyes; and how many were seen."""
         typical = typical_landmarks(box) @ np.array([1, 1j])
         step = box.height / _EYE_SEARCH_HEIGHT
@@ -93,19 +86,9 @@ class Sift:
         middle = _EYE_WINDOW / 2
         votes = []
         for cascade, drop in self._eyes:
-            hits = cascade.detectMultiScale(window, _SIZE_STEP, 0, 0, *_EYE_SIZES)
+            hits = cascade.detectMultiScale(window, SIZE_STEP, 0, 0, *_EYE_SIZES)
             votes += [complex(x + w / 2 - middle, y + h / 2 + drop - middle) for x, y, w, h in hits]
         return votes
-
-
-def _cascade(name: str) -> "cv2.CascadeClassifier":
-    path = Path(haarcascades, f"haarcascade_{name}.xml")
-    if not (path.is_file() and hasattr(cv2, "CascadeClassifier")):
-        raise MildMLError(
-            "This OpenCV lacks the face cascades that sift needs. Uninstall every opencv-* "
-            "package, then install opencv-contrib-python-headless alone."
-        )
-    return cv2.CascadeClassifier(str(path))
 
 
 def _grey(pixels: Pixels) -> NDArray[np.uint8]:

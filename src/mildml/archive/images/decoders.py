@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
 from mildml.archive.images.formats import MAX_PIXELS, TOO_MANY_PIXELS, one_line_reasons
-from mildml.archive.images.raster import Raster, Samples, Source, loaded
+from mildml.archive.images.raster import Raster, Source, loaded
 from mildml.errors import UnreadableFile
 
 _JPEG_END = b"\xff\xd9"
@@ -31,7 +30,9 @@ def open_source(path: Path, format: str) -> Source:
 
         return open_tiff(path)
     if format == "HEIF":
-        return _open_heif(path)
+        from mildml.archive.images.heif import open_heif
+
+        return open_heif(path)
     with open_in_pillow(path, format) as image:
         orientation = _orientation(image)
         decode: Callable[[int], tuple[Raster, int]] = partial(_decode_whole, path, format)
@@ -85,21 +86,6 @@ def _decode_jpeg(path: Path, format: str, reduction: int) -> tuple[Raster, int]:
     scale = next(s for s in _JPEG_REDUCTIONS if reduction % s == 0 and s <= min(image.size))
     image.draft(None, (image.width // scale, image.height // scale))
     return loaded(image), scale
-
-
-def _open_heif(path: Path) -> Source:
-    import pillow_heif
-
-    # Each worker has one core, and libheif's threads only cost time there.
-    pillow_heif.options.DECODE_THREADS = 0
-
-    def decode(_: int) -> tuple[Raster, int]:
-        return Samples(np.atleast_3d(np.asarray(file))), 1
-
-    file = pillow_heif.open_heif(path)
-    # libheif turns the pixels itself, and EXIF only records that.
-    orientation = pillow_heif.set_orientation(dict(file.info)) or 1
-    return Source(file.size, orientation if orientation in range(1, 9) else 1, 1, decode)
 
 
 def _raw_preview(path: Path) -> tuple[bytes, int]:

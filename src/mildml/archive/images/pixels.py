@@ -14,21 +14,9 @@ from mildml.archive.images.formats import (
     one_line_reasons,
     photo_format,
 )
+from mildml.archive.images.orientation import STEPS, turned_orientation
 from mildml.archive.images.raster import Edges, Raster, Source, shrink
 from mildml.errors import UnreadableFile
-
-# EXIF orientation: (mirror the stored columns, mirror the stored rows, then swap the axes).
-_STEPS = {
-    1: (False, False, False),
-    2: (True, False, False),
-    3: (True, True, False),
-    4: (False, True, False),
-    5: (False, False, True),
-    6: (False, True, True),
-    7: (True, True, True),
-    8: (True, False, True),
-}
-_AFTER_QUARTER_TURN = {1: 6, 6: 3, 3: 8, 8: 1, 2: 7, 7: 4, 4: 5, 5: 2}
 
 
 def open_photo(path: Path, turn: int = 0) -> "Picture":
@@ -44,13 +32,6 @@ def open_photo(path: Path, turn: int = 0) -> "Picture":
         if min(source.size) < 1:
             raise UnreadableFile(f"a damaged {format} file")
     return Picture(_Decoding(source), turn)
-
-
-def turned_orientation(orientation: int, turn: int) -> int:
-    """The EXIF orientation that equals this one and then `turn` degrees clockwise."""
-    for _ in range(turn // 90 % 4):
-        orientation = _AFTER_QUARTER_TURN[orientation]
-    return orientation
 
 
 @dataclass
@@ -83,7 +64,7 @@ class Picture:
     def __init__(self, decoding: _Decoding, turn: int) -> None:
         self._decoding, source = decoding, decoding.source
         self.orientation, self.turn = source.orientation, turn % 360
-        self._steps = _STEPS[turned_orientation(source.pending, turn)]
+        self._steps = STEPS[turned_orientation(source.pending, turn)]
         self.width, self.height = source.size[::-1] if self._steps[2] else source.size
 
     def turned(self, degrees: int) -> "Picture":

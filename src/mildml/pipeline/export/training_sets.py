@@ -7,14 +7,13 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
-from mildml.archive.images.pixels import open_photo
+from mildml.archive.images.view import View
 from mildml.archive.writing.atomic import write_atomically
 from mildml.errors import MildMLError, UnreadableFile
 from mildml.pipeline.progress import counted
-from mildml.pipeline.reading.examine import aligned_crop
 from mildml.pipeline.reading.inventory import check_same_file
+from mildml.pipeline.reading.portraits import aligned_pngs
 from mildml.store.collection import load_snapshot
 from mildml.store.exports import SETTLED, Result, results
 from mildml.store.photos import stored_photos
@@ -46,11 +45,10 @@ def write_crops(project: Project, folder: Path, progress: bool = False) -> dict[
     def crop(faces: list[Result]) -> None:
         try:
             check_same_file(root, photos[faces[0].photo_id])
-            picture = open_photo(root / faces[0].path)
-            for face in faces:
-                pixels = aligned_crop(picture, from_blob(face.landmarks or b"").reshape(-1, 2))
-                file = folder / folders[face.person] / f"{face.face_id}.png"
-                Image.fromarray(pixels).save(file, compress_level=1)
+            landmarks = [from_blob(face.landmarks or b"").reshape(-1, 2) for face in faces]
+            pngs = aligned_pngs(View(root / faces[0].path), landmarks)
+            for face, png in zip(faces, pngs, strict=True):
+                (folder / folders[face.person] / f"{face.face_id}.png").write_bytes(png)
         except UnreadableFile as error:
             skipped[faces[0].path] = str(error)
 

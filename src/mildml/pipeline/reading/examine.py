@@ -2,7 +2,6 @@
 
 import hashlib
 import platform
-import threading
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -14,24 +13,22 @@ from typing import TYPE_CHECKING
 
 from mildml.errors import MildMLError, UnreadableFile
 from mildml.geometry import Box
+from mildml.pipeline.reading import isolation
 from mildml.pipeline.reading.workers import Job, Lost, Results, in_batches, run_in_workers
 from mildml.vision.face import Face as Face
-from mildml.vision.face import Floats, Method, Pixels
+from mildml.vision.face import Method
 from mildml.vision.models import Features
 
 if TYPE_CHECKING:
     from mildml.archive.images.pixels import Picture
     from mildml.archive.metadata.photo import Metadata
 
-SECONDS_PER_PHOTO = 300
 # A photo past this size takes up to a gigabyte to decode, so few are examined at a time.
 LARGE_PIXELS = 80_000_000
 _JOBS_PER_LARGE_PHOTO = 4
 _PHOTOS_PER_WORKER = 4
 _BATCH = 32
 _SMALL_PIXELS = 500_000
-
-_method_in_use = threading.Lock()  # a process has one detector, and the review page many threads
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +86,7 @@ def examine_photos(
 
     def job(max_pixels: int | None = None, shared_root: Path | None = None) -> Job:
         settings = _Settings(needed, max_pixels, shared_root)
-        return Job(_examine, _prepare, settings, SECONDS_PER_PHOTO)
+        return Job(_examine, _prepare, settings, isolation.SECONDS_PER_PHOTO)
 
     if cluster and tasks:
         from mildml.pipeline.reading.cluster import run_on_cluster
@@ -110,29 +107,6 @@ def examine_photos(
 def file_digest(path: Path) -> str:
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def find_faces_in(path: Path, features: Features) -> list[Face]:
-    from mildml.archive.images.pixels import open_photo
-    from mildml.vision.faces import find_faces
-
-    with _method_in_use:
-        return find_faces(open_photo(path), _method(features))
-
-
-def describe_box(path: Path, box: Box, features: Features) -> Face:
-    from mildml.archive.images.pixels import open_photo
-    from mildml.vision.faces import face_in_box
-
-    with _method_in_use:
-        return face_in_box(open_photo(path), box, _method(features))
-
-
-def aligned_crop(picture: "Picture", landmarks: Floats) -> Pixels:
-    """The face as the descriptor sees it: (112, 112, 3) RGB."""
-    from mildml.vision import align
-
-    return align.aligned_crop(picture, landmarks)
 
 
 def _cores() -> int:
@@ -157,10 +131,8 @@ def _results(
             match outcome:
                 case Task():
                     large.append(outcome)
-                case Lost(task, timed_out=True):
-                    yield Skipped(task.path, f"not examined within {SECONDS_PER_PHOTO} seconds")
                 case Lost(task):
-                    yield Skipped(task.path, "it crashed the decoder, or memory ran out")
+                    yield Skipped(task.path, isolation.reason_lost(outcome))
                 case _:
                     yield outcome
     if large and run_large:
@@ -222,7 +194,7 @@ def _stages(settings: _Settings, task: Task) -> Generator[tuple[int, int], None,
     fingerprint = hashlib.sha256(f"{width}x{height}".encode())
     fingerprint.update(picture.window(first_reduction(picture)).data)
     yield from pause
-    detections = search_photo(picture, method)
+    detections = search_photo(picture, method).found
     yield from pause
     faces = describe_faces(picture, detections, method, _required_boxes(task, picture, metadata))
     return Examined(task.path, digest, fingerprint.hexdigest(), width, height, metadata, faces)

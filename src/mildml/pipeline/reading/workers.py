@@ -34,7 +34,7 @@ class Job:
     """A worker calls `prepare(settings)` once, then `function(settings, batch)` for each batch."""
 
     function: Callable[[Any, list[Any]], list[Any]]
-    prepare: Callable[[Any], object]
+    prepare: Callable[[Any], object] | None
     settings: Any
     seconds_per_batch: float
 
@@ -110,6 +110,8 @@ class Worker:
         """One result for each task. An exception in the job's functions is raised here."""
         results = self._try(batch)
         if isinstance(results, Lost):
+            if results.timed_out and len(batch) == 1:
+                return [results]
             # Any task may be the cause, or none: the system kills processes too.
             singles = [self._try([task]) for task in batch]
             return [single if isinstance(single, Lost) else single[0] for single in singles]
@@ -194,7 +196,8 @@ def _serve() -> None:
 
     try:
         job: Job = pickle.load(sys.stdin.buffer)
-        job.prepare(job.settings)
+        if job.prepare:
+            job.prepare(job.settings)
         threading.Thread(target=listen, daemon=True).start()
         _send(answers, None)
         while True:

@@ -2,8 +2,8 @@
 
 from mildml.errors import MildMLError, UnreadableFile
 from mildml.geometry import Box, pair_boxes
-from mildml.pipeline.reading.examine import describe_box
 from mildml.pipeline.reading.features import project_features
+from mildml.pipeline.reading.portraits import describe_box
 from mildml.pipeline.reviewing.pictures import open_stored_photo
 from mildml.store.decisions import Decision, load_decisions, save_decisions
 from mildml.store.faces import add_face, describe_face, faces_of
@@ -28,8 +28,7 @@ def draw_face(project: Project, photo_id: int, drawn: Box) -> int:
     if not (box.width >= SMALLEST_SIDE and box.height >= SMALLEST_SIDE):
         raise MildMLError(f"A face needs at least {SMALLEST_SIDE} pixels each way, in the photo.")
     try:
-        open_stored_photo(project, photo)
-        face = describe_box(project.root / photo.path, box, project_features(project))
+        face = describe_box(open_stored_photo(project, photo), box, project_features(project))
     except UnreadableFile as error:
         raise MildMLError(f"{photo.path} cannot be read: {error}.") from None
 

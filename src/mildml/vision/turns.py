@@ -1,0 +1,81 @@
+"""Which way up a photo lies, as its faces show.
+
+A detector seldom sees a small face that is turned, and sees a large one less surely. So a very
+sure face settles it. A less sure one is tried alone, both ways up, and only a photo without an
+upright face is searched again, small, in each of the other three turns.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from mildml.vision.contrast import restored
+from mildml.vision.face import Method, Photo, Pixels
+from mildml.vision.search import Search, around, glance, search_again, search_photo
+
+_GLANCE_SIDE = 560
+_CAREFUL_GLANCE_SIDE = 1000
+_TILE = 96  # for a face and its surroundings
+_FACE_IN_TILE = 56
+_ENOUGH_SIGNS = 0.4  # the scores of sure and doubtful faces, summed
+
+
+class Upright(NamedTuple):
+    turn: int  # degrees clockwise
+    search: Search  # in the turned photo
+
+
+def search_any_way_up(photo: Photo, method: Method, again: bool = False) -> Upright:
+    """`again` takes the second look too, for a photo that should hold more faces than it gave."""
+
+    def search_turned(turn: int) -> Upright:
+        turned = photo.turned(turn)
+        search = search_photo(turned, method)
+        return Upright(turn, search_again(turned, search, method) if again else search)
+
+    as_given = search_turned(0)
+    if _has_upright_face(photo, as_given.search, method):
+        return as_given
+    if turn := _likeliest_turn(photo, method, again):
+        other = search_turned(turn)
+        gains = _strength(other.search, method) > _strength(as_given.search, method)
+        if gains and _has_upright_face(photo.turned(turn), other.search, method):
+            return other
+    return as_given
+
+
+def _has_upright_face(photo: Photo, search: Search, method: Method) -> bool:
+    """Whether the best face is beyond doubt, or alone and restored is clearest this way up."""
+    face = max(search.found, key=lambda face: face.score, default=None)
+    if face is None or face.score >= method.upright_score:
+        return face is not None
+    tile = restored(around(photo, face.box, _TILE / _FACE_IN_TILE, _TILE))
+    seen = method.detect(np.hstack([tile, _rotated(tile, 180)]))
+    best = max(seen, key=lambda face: face.score, default=None)
+    if best is None or best.score < method.clear_score:
+        return False
+    return best.box.x + best.box.width / 2 < _TILE
+
+
+def _likeliest_turn(photo: Photo, method: Method, careful: bool) -> int:
+    longest = max(photo.width, photo.height)
+    side = min(_CAREFUL_GLANCE_SIDE, 2 * longest) if careful else min(_GLANCE_SIDE, longest)
+    pixels = restored(glance(photo, side))
+    signs = {}
+    for turn in (90, 270, 180):
+        scores = [seen.score for seen in method.detect(_rotated(pixels, turn))]
+        if max(scores, default=0) >= method.upright_score:
+            return turn
+        if sum(scores) >= _ENOUGH_SIGNS:
+            signs[turn] = sum(score**4 for score in scores)  # a sure face outweighs many doubts
+    return max(signs, key=signs.__getitem__, default=0)
+
+
+def _strength(search: Search, method: Method) -> float:
+    return sum(max(face.score - method.min_score, 0) for face in search.found)
+
+
+def _rotated(pixels: Pixels, degrees: int) -> Pixels:
+    codes = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+    return np.asarray(cv2.rotate(pixels, codes[degrees]), np.uint8) if degrees else pixels
