@@ -71,9 +71,9 @@ def group_mentions(
     found.person[:] = found.person[mentions.first]
 
     for face, index in mentions.of_region.items():
-        person = int(found.person[index])
-        if face in collection.imported and person not in known.rejections.get(face, (-1,)):
-            answered[face] = person
+        refused = {-1, *known.rejections.get(face, ())}
+        if face in collection.imported and found.person[index] not in refused:
+            answered[face] = int(found.person[index])
     _tie_the_rest(collection, mentions, known, spellings, found, answered, tied)
     merges = found.merges
     if not collection.earlier:

@@ -206,7 +206,7 @@ class Placer:
                     priors[person] = max(odds, priors.get(person, 0))
         if not priors:
             return {}
-        people = sorted(priors, key=lambda person: -round(weight[person], 4))[:MOST_RELATED]
+        people = sorted(priors, key=lambda person: -round(float(weight[person]), 4))[:MOST_RELATED]
         shares = weight[people] + 0.5 if is_bare else np.ones(len(people))
         scale = self._novelty(spelling) if is_bare else VARIANT_ODDS if bearers else 1.0
         shares *= scale / shares.sum()

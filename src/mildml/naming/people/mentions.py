@@ -33,7 +33,7 @@ class Mentions:
         marks = np.zeros(len(given))
         np.maximum.at(marks, collection.photo_of_face, self.face_marks)
         texts = [crc32(ascii([mention.name for mention in own]).encode()) for own in given]
-        order = np.lexsort((texts, marks))
+        order = np.lexsort((np.array(texts), marks))
         counts = np.array([len(own) for own in given], np.intp)
         self.start = np.zeros(len(given), np.intp)  # per photo
         self.start[order] = np.cumsum(counts[order]) - counts[order]

@@ -98,7 +98,7 @@ def find_parts(
     weights = np.zeros((len(rows) and group.max() + 1, MOST_LOOKS))
     np.add.at(weights, (group[look >= 0], look[look >= 0]), portraits.weight[rows[look >= 0]])
     recurring = rows[look >= 0]
-    has_look = weights.any(axis=1)[group]
+    has_look = weights.sum(axis=1)[group] > 0
     follows = (look < 0) & has_look & ~is_shared[spelling]
     look[follows] = weights.argmax(axis=1)[group[follows]]
     alone = (look < 0) & is_shared[spelling] & (portraits.weight[rows] >= LEAST_IN_A_LOOK)

@@ -34,7 +34,9 @@ def tie_answers(
     tied: dict[int, int] = {}  # mention -> face
     for face in sorted(known.answers, key=mentions.face_marks.__getitem__):
         person, photo = known.answers[face], int(photo_of[face])
-        for index in mentions.in_photo(photo) if person is not None else ():
+        if person is None:
+            continue
+        for index in mentions.in_photo(photo):
             spelling = int(mentions.spelling[index])
             claimants = known.claimants.get(spelling, ())
             if (

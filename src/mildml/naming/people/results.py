@@ -55,7 +55,8 @@ class Faces:
 
     def candidates(self) -> list[list[tuple[Person, float]]]:
         """The face's own person first, then the others by probability."""
-        names, found = self._names, [[] for _ in range(len(self.label))]  # type: ignore[var-annotated]
+        names = self._names
+        found: list[list[tuple[Person, float]]] = [[] for _ in range(len(self.label))]
         is_open = ~np.isin(names.pair_rows, list(self._grouping.answers))
         is_open &= names.pair_labels != self.label[names.pair_rows]
         others = np.flatnonzero(is_open & (names.pair_probabilities >= LEAST_CANDIDATE))
@@ -68,8 +69,9 @@ class Faces:
             np.append(self.confidence, chances[order]).tolist(),
             strict=True,
         ):
-            if chance >= LEAST_CANDIDATE and len(found[face]) < MOST_CANDIDATES:
-                found[face].append((self._people[label], chance))
+            is_listed = chance >= LEAST_CANDIDATE and len(found[face]) < MOST_CANDIDATES
+            if is_listed and (person := self._people[label]):
+                found[face].append((person, chance))
         return found
 
     def unknown_groups(self) -> Indices:
