@@ -84,7 +84,7 @@ class Picture:
         return _reduced((self.width, self.height), reduction)
 
     def window(self, reduction: int, edges: Edges | None = None) -> NDArray[np.uint8]:
-        """The photo at 1/`reduction` of its size, or the part within (left, top, right, bottom)."""
+        """The photo shrunk by a power of two, or the part of that within `edges`."""
         mirror_columns, mirror_rows, swap = self._steps
         width, height = self.reduced_size(reduction)
         left, top, right, bottom = edges or (0, 0, width, height)

@@ -26,12 +26,16 @@ class Samples:
     def size(self) -> tuple[int, int]:
         return self.values.shape[1], self.values.shape[0]
 
-    def crop(self, edges: Edges) -> Image.Image:
+    def shrunk(self, factor: int, edges: Edges) -> NDArray[np.uint8]:
         left, top, right, bottom = edges
         part = self._as_bytes(self.values[top:bottom, left:right])
         if self.white_is_zero:
             part = np.dstack([255 - part[..., :1], part[..., 1:]])
-        return Image.fromarray(part[..., 0] if part.shape[2] == 1 else part)
+        if part.shape[2] in (2, 4):
+            return _shrunk(Image.fromarray(part), factor)
+        for _ in range(factor.bit_length() - 1):
+            part = _halved(part)
+        return part
 
     def _as_bytes(self, part: NDArray[Any]) -> NDArray[np.uint8]:
         if part.dtype == np.uint8:
@@ -86,13 +90,30 @@ def shrink(raster: Raster, factor: int, edges: Edges) -> NDArray[np.uint8]:
     for start in range(top, bottom, rows):
         stop = min(start + rows, bottom)
         far_corner = min(right * factor, width), min(stop * factor, height)
-        strip = _opaque(raster.crop((left * factor, start * factor, *far_corner)))
-        part[start - top : stop - top] = np.asarray(strip.reduce(factor).convert("RGB"))
+        strip = left * factor, start * factor, *far_corner
+        if isinstance(raster, Samples):
+            part[start - top : stop - top] = raster.shrunk(factor, strip)
+        elif raster.mode in ("RGB", "L") and not raster.has_transparency_data:
+            part[start - top : stop - top] = np.atleast_3d(raster.reduce(factor, strip))
+        else:
+            part[start - top : stop - top] = _shrunk(raster.crop(strip), factor)
     return part
 
 
-def _opaque(image: Image.Image) -> Image.Image:
+def _shrunk(image: Image.Image, factor: int) -> NDArray[np.uint8]:
     if image.has_transparency_data:
         paper = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(paper, image.convert("RGBA"))
-    return image if image.mode in ("RGB", "L") else image.convert("RGB")
+    return np.asarray(image.convert("RGB").reduce(factor))
+
+
+def _halved(part: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """OpenCV halves several times as fast as it, or Pillow, shrinks by any other factor."""
+    import cv2
+
+    height, width = part.shape[:2]
+    even = part
+    if height % 2 or width % 2:
+        even = np.pad(part, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
+    half = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return np.atleast_3d(np.asarray(half, np.uint8))
