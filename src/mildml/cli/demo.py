@@ -53,7 +53,8 @@ def command(out: Path, features: str, models: Path | None, as_json: bool) -> Non
         raise MildMLError(f"{out} holds other files. Choose another folder with --out.")
     out.mkdir(parents=True, exist_ok=True)
     (out / _MARKER).write_text(f"{_ABOUT}\n", encoding="utf-8")
-    album, project, picture = compose_album(out), out / "project", out / "named-faces.png"
+    album = compose_album(out, team_photos=3, uncaptioned=0.3)
+    project, picture = out / "project", out / "named-faces.png"
     click.echo(_ABOUT, err=as_json)
     announce("The first run also compiles the numerical code, and so takes longer.", True)
     summary = name_photos(

@@ -56,14 +56,16 @@ def draw_sheet(album: Album, matches: list[tuple[Sitter, Result | None]], path: 
     images = [
         _annotated(album.photos / photo, faces) for photo, faces in list(by_photo.items())[:30]
     ]
-    step = images[0].height + _GAP
+    step = min(image.height for image in images) + _GAP
     sheet = Image.new("RGB", (_SHEET_WIDTH, _SHEET_ROWS * step + _GAP), "#141414")
     filled = [_GAP] * _SHEET_ROWS
     for image in images:
-        rows = [row for row, x in enumerate(filled) if x + image.width + _GAP <= _SHEET_WIDTH]
-        if rows:
-            sheet.paste(image, (filled[rows[0]], _GAP + rows[0] * step))
-            filled[rows[0]] += image.width + _GAP
+        tall = round(image.height / step)
+        for row in range(_SHEET_ROWS + 1 - tall):
+            if (x := max(filled[row : row + tall])) + image.width + _GAP <= _SHEET_WIDTH:
+                sheet.paste(image, (x, _GAP + row * step))
+                filled[row : row + tall] = [x + image.width + _GAP] * tall
+                break
     sheet.crop((0, 0, max(filled), sheet.height)).save(path)
 
 
