@@ -12,7 +12,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from mildml.captions import Mention, find_names_in
+from mildml.captions import (
+    Mention,
+    cell_people,
+    file_name_people,
+    find_names,
+    find_names_in,
+    folder_name_people,
+)
+from mildml.captions.names.grades import FAINT
 from mildml.position import Position
 
 EXAMPLES = Path(__file__).parents[1] / "tests" / "captions"
@@ -53,6 +61,13 @@ def describe(mention: Mention) -> str:
     return f"{mention.name}<{code}>" if code else mention.name
 
 
+def read_shoebox(example: Example) -> list[Mention]:
+    """The people whom a caption, a cell, a file name or a folder name is enough to name."""
+    readers = {"cell": cell_people, "file": file_name_people, "folder": folder_name_people}
+    people = readers.get(example.kind, find_names)(example.caption)
+    return [person for person in people if person.certainty > FAINT]
+
+
 def share(part: int, whole: int) -> str:
     return f"{100 * part / whole:.1f}% of {whole:,}"
 
@@ -67,9 +82,9 @@ def recall(read: Reader, rows: list[dict]) -> str:
     return share(sum(found), len(found))
 
 
-def score_examples(read: Reader, examples: list[Example]) -> dict[str, str]:
+def score_examples(found: list[list[Mention]], examples: list[Example]) -> dict[str, str]:
     right, sure, placed = [], [], []
-    for example, mentions in zip(examples, read([e.caption for e in examples]), strict=True):
+    for example, mentions in zip(examples, found, strict=True):
         names = [re.sub("<.*", "", person) for person in example.people]
         right += [mention.name in names for mention in mentions]
         sure += [m.name in names for m in mentions if m.certainty >= HIGH_CERTAINTY]
@@ -91,7 +106,8 @@ def speed(read: Reader, captions: list[str]) -> str:
 
 def measure(read: Reader, wikipedia: list[dict], whole: bool) -> dict[str, str]:
     examples = read_examples(EXAMPLES / "latest.tsv")
-    scores = {f"latest batch: {k}": v for k, v in score_examples(read, examples).items()}
+    found = read([example.caption for example in examples])
+    scores = {f"latest batch: {k}": v for k, v in score_examples(found, examples).items()}
     # The rules were developed on the even lines.
     held_out = wikipedia[1::2]
     scores["Wikipedia recall: sample of the held-out half"] = recall(read, held_out[:MODEL_SAMPLE])
@@ -100,6 +116,9 @@ def measure(read: Reader, wikipedia: list[dict], whole: bool) -> dict[str, str]:
     wire = [e.caption for e in read_examples(EXAMPLES / "examples.tsv") if e.kind == "wire"]
     scores["captions a second: wire"] = speed(read, wire * 10 if whole else wire[:32])
     if whole:
+        shoebox = read_examples(EXAMPLES / "shoebox.tsv")
+        found = list(map(read_shoebox, shoebox))
+        scores |= {f"shoebox: {k}": v for k, v in score_examples(found, shoebox).items()}
         scores["Wikipedia recall: development half"] = recall(read, wikipedia[::2])
         scores["Wikipedia recall: held-out half"] = recall(read, held_out)
         seconds = float(subprocess.check_output([sys.executable, "-c", START_UP]))

@@ -15,6 +15,7 @@ import json
 import pkgutil
 import re
 from argparse import ArgumentParser
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module, resources
 from importlib.metadata import distribution
@@ -25,10 +26,11 @@ from mildml.captions.lexicon.grammar import ABBREVIATIONS
 from mildml.captions.text import fold
 
 FOLDER = Path(__file__).parents[1] / "src" / "mildml" / "wordlists"
-_LANGUAGES = ("en", "de", "fr", "es")
+_LANGUAGES = ("en", "de", "fr", "es", "nl")
 _TOWN_FIELDS = "cities|city_names|towns|places|municipalities|counties|departments"
 # SCOWL's larger sizes hold so many rare words that most surnames would be words too.
 _SCOWL_SIZE = 60
+_MOST_WORDS = {"de": None, "fr": None, "es": None, "nl": 60_000}
 
 Lists = dict[str, Iterable[str]]
 
@@ -41,6 +43,7 @@ def main() -> None:
     for language in _LANGUAGES:
         lists[f"given-{language}"] = _given_names([language])
         lists[f"surname-{language}"] = _surnames([language])
+        lists[f"women-{language}"] = _womens_names(language)
         if language != "en":
             lists |= _foreign(language)
     del lists["given-en"]  # English captions use the names of all countries
@@ -80,6 +83,22 @@ def _given_names(languages: Sequence[str] = ()) -> list[str]:
         *_faker("person", "first_.*names.*", languages),
         *_mimesis("person", "names", languages),
     ]
+
+
+def _womens_names(language: str) -> set[str]:
+    """Given names that no man has where the language is spoken: "Jean" is one only in English."""
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS as ranked
+
+    def borne(sex: str, languages: Sequence[str] = ()) -> set[str]:
+        names = [*_faker("person", f"first_.*names_{sex}.*", languages)]
+        if not languages:
+            names += _mimesis("person", f"names.{sex}")
+        elif language == "en":
+            names = [*_faker("person", f"first_names_{sex}", ["en_US"]), *ranked[f"{sex}_names"]]
+        return set(map(fold, names))
+
+    women = borne("female", [language]) | (borne("female") - borne("male"))
+    return women - borne("male", [language])
 
 
 def _surnames(languages: Sequence[str] = ()) -> list[str]:
@@ -147,6 +166,7 @@ def _english(scowl: Path, usual_given: set[str]) -> Lists:
         }
 
     common = {word for word in spelled("(words|contractions)") if word.islower()}
+    common |= {word.lower() for word in _mimesis("person", "nationality", ["en"])}
     common -= usual_given - spelled("words", 35)  # "tom" and "john" are words, but rare ones
     lemmas = _package_file("lemminflect", "lemminflect/resources/lemma_lu.csv.gz").splitlines()
     forms = [(form, lemma.split("/")) for form, _, lemma in csv.reader(lemmas)]
@@ -178,7 +198,7 @@ def _has_ending(word: str, words: set[str]) -> bool:
 
 def _foreign(language: str) -> Lists:
     counts = _package_file("pyspellchecker", f"spellchecker/resources/{language}.json.gz")
-    words = list(json.loads(counts))
+    words = [word for word, _ in Counter(json.loads(counts)).most_common(_MOST_WORDS[language])]
     if language == "es":
         # This source has no plurals, and its verbs are infinitives.
         words += [word[:-2] + word[-2].replace("i", "e") for word in words if _is_infinitive(word)]

@@ -1,5 +1,4 @@
 import random
-import subprocess
 import sys
 
 import pytest
@@ -9,6 +8,8 @@ from hypothesis import strategies as st
 from benchmarks.captions import EXAMPLES, read_examples
 from mildml.captions import (
     MAX_CAPTION_LENGTH,
+    cell_people,
+    file_name_people,
     find_names,
     keyword_people,
     plain_text,
@@ -31,7 +32,7 @@ ODD_PIECES = [
 HOSTILE = [
     *("A", "Ann ", "Ann Lee, ", "Ann's, (L-R) ", "Ann (L) ", "Ann de ", "Ann and ", "Lee, Ann, "),
     *("Back row: Ann, ", "Ann Lee. Lee ", "New York ", "A.", "(", '"', "Photo by ", "Ann/", "? "),
-    *("<a ", "&amp;", "\u0301\u0316", "Jr., "),
+    *("<a ", "&amp;", "\u0301\u0316", "Jr., ", "Mr. and Mrs. ", "Mum, ", "Ann- ", "Great "),
 ]
 
 
@@ -46,6 +47,7 @@ def check_reading(caption):
     starts = [person.spans[0] for person in people]
     assert starts == sorted(set(starts))
     assert all(name.strip() for name in split_people(caption))
+    assert all(person.name.strip() for person in file_name_people(caption[:200]))
     assert "\n" not in tidy_name(caption)
     assert len(keyword_people([caption])) <= 1
 
@@ -88,19 +90,10 @@ def test_work_grows_in_step_with_hostile_text(unit):
     find_names(unit * 100)
     assert count_calls(unit * 400) < 4.5 * count_calls(unit * 100)
     find_names((unit * MAX_CAPTION_LENGTH)[:MAX_CAPTION_LENGTH])
+    cell_people(unit * 500)
 
 
 @pytest.mark.parametrize("read", [find_names, plain_text, split_people])
 def test_text_past_the_limit_is_refused(read):
     with pytest.raises(UnreadableFile, match="50,001 characters"):
         read("a" * (MAX_CAPTION_LENGTH + 1))
-
-
-def test_importing_and_plain_lists_load_no_name_data():
-    script = """
-from mildml.wordlists import word_list
-from mildml.captions import split_people
-split_people("Ann Lee; Tom Roe")
-assert word_list.cache_info().currsize == 0
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)

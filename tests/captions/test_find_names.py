@@ -112,9 +112,9 @@ def test_keywords():
     [
         ("Massey Ferguson", True),
         ("Massey Ferguson at the show", True),
-        ("Austin Healey 3000", True),
+        ("Bentley Healey 3000", True),
         ("Massey Ferguson speaks at the show", False),
-        ("Austin Healey 1962", False),
+        ("Bentley Healey 1962", False),
         ("Ann Lee 104", False),
     ],
 )

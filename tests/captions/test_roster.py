@@ -58,6 +58,7 @@ def test_a_listed_relative_holds_one_place():
     people = find_names("From left: Grandpa, Dad, Will and Tom", roster=FAMILY)
     assert [(person.name, person.position) for person in people] == [
         ("Grandpa", Position(from_left=0, from_right=3)),
+        ("Dad", Position(from_left=1, from_right=2)),
         ("Will", Position(from_left=2, from_right=1)),
         ("Tom", Position(from_left=3, from_right=0)),
     ]

@@ -5,11 +5,13 @@ German nouns), the lexicon and the neighbouring words decide instead.
 """
 
 import re
+from dataclasses import replace
 from itertools import groupby
 
 from mildml.captions.lexicon import grammar
 from mildml.captions.lexicon.words import Word, is_place_or_firm
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
+from mildml.wordlists import FAMILY_WORDS, listed
 
 _VOWEL = re.compile("[aeiouy]|[^a-z]")
 _CELTIC = re.compile(r"\bMc(\w)")
@@ -20,6 +22,7 @@ def restore_capitals(tokens: list[Token], language: str) -> None:
     words = [index for index, token in enumerate(tokens) if token.is_word]
     doubtful = set(words) if language == "de" else set()
     lower_case = not any(tokens[index].capital and not tokens[index].first for index in words)
+    shifted = any(tokens[index].capital for index in words)
     if lower_case:
         doubtful.update(index for index in words if not tokens[index].capital)
     for shouted, group in groupby(words, key=lambda index: tokens[index].text.isupper()):
@@ -34,11 +37,18 @@ def restore_capitals(tokens: list[Token], language: str) -> None:
     for index in words:
         token, before = tokens[index], tokens[index - 1]
         if index in doubtful and (token.capital or lower_case):
-            token.capital = _reads_as_proper(tokens, index, language)
+            # Whoever writes "Piet slaapt" has a shift key, so a strange word is no surname.
+            strange = shifted and not token.capital and not token.word.name and not token.initial
+            strange = strange and (token.word.unknown or language != "en")
+            token.capital = not strange and _reads_as_proper(tokens, index, language)
         elif token.capital and token.word.function:
             token.capital = _is_part_of_name(token, before, tokens[index + 1], language)
         elif token.capital and _is_acronym(token, before, tokens[index + 1]):
             token.word = Word(common=True, frequent=True, title=token.word.title)
+        if before.key in ("van", "ten", "ter") and token.word.thing and token.word.surname:
+            token.word = replace(token.word, thing=False, usual_surname=True)  # "van Dam"
+    if all(tokens[index].capital or tokens[index].word.function for index in words):
+        _lower_remarks(tokens)
 
 
 def usual_case(token: Token, inside: bool) -> str:
@@ -66,6 +76,42 @@ def recased(text: str, tokens: list[Token]) -> str:
             if len(spelling) == len(token.text):
                 characters[token.start : token.end] = spelling
     return "".join(characters)
+
+
+def _lower_remarks(tokens: list[Token]) -> None:
+    """In a title, the dictionary words after a whole name: "Walter Penn Army Uniform"."""
+    for capital, group in groupby(tokens, key=lambda token: token.capital):
+        run = list(group)
+        start = len(run)
+        while capital and start and _could_be_remark(run[start - 1], last=start == len(run)):
+            start -= 1
+        if 0 < start < len(run) and (_ends_whole_name(run[:start]) or _is_occasion(run, start)):
+            for token in run[start:]:
+                token.capital = False
+
+
+def _could_be_remark(token: Token, last: bool) -> bool:
+    word = token.word
+    surname = listed(token.key, "surname", "en") and (last or not word.frequent)
+    kin = token.key in FAMILY_WORDS
+    return word.plain and not (word.thing or surname or kin or token.is_suffix)
+
+
+def _is_occasion(run: list[Token], start: int) -> bool:
+    """As after the given name in "Ruth First Birthday", but not in "Victoria Sponge"."""
+    name, last = run[start - 1].word, run[-1]
+    occasion = last.word.calendar or last.key in grammar.WORKS or last.key == "baby"
+    doing = last.key.endswith("ing") and last.word.inflected
+    return name.given and not (name.common or name.region) and (occasion or doing)
+
+
+def _ends_whole_name(run: list[Token]) -> bool:
+    before, last = run[-2:] if len(run) > 1 else (None, run[0])
+    if last.key in FAMILY_WORDS:
+        return last.key not in grammar.ALSO_NOUNS | grammar.ALSO_NAMES
+    if not before or last.owner or last.word.plain or not last.word.name:
+        return False
+    return before.key in FAMILY_WORDS or (before.word.usual_given and not last.word.usual_given)
 
 
 def _sentences(tokens: list[Token], words: list[int]) -> list[list[int]]:

@@ -7,7 +7,8 @@ from pathlib import Path
 from mildml.captions.casing import recased, restore_capitals
 from mildml.captions.names.credits import blank_credits
 from mildml.captions.names.evidence import spot_people
-from mildml.captions.names.joining import Mention, complete_names, group_mentions, spell
+from mildml.captions.names.grades import FAINT
+from mildml.captions.names.joining import complete_names, group_mentions, spell
 from mildml.captions.names.roster import Roster
 from mildml.captions.names.runs import Phrase
 from mildml.captions.positions.markers import Marker, find_markers
@@ -15,6 +16,7 @@ from mildml.captions.positions.pieces import mend_lists
 from mildml.captions.positions.placing import place_people
 from mildml.captions.text import overwrite, plain_text
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token, guess_language, tokenize
+from mildml.mention import Mention
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,7 @@ def _people(caption: _Caption, phrases: list[Phrase], roster: Roster | None) -> 
             name=spell(max(person, key=lambda phrase: len(phrase.words))),
             spans=tuple((tokens[p.first].start, tokens[p.last].end) for p in person),
             position=next(filter(None, (stated[phrase.first] for phrase in person)), None),
-            certainty=max(phrase.certainty for phrase in person),
+            certainty=FAINT if person[0].hedged else max(phrase.certainty for phrase in person),
         )
         for person in people
     ]

@@ -8,6 +8,7 @@ from itertools import pairwise
 from mildml.captions.lexicon import grammar
 from mildml.captions.lexicon.words import Word, look_up
 from mildml.captions.text import fold
+from mildml.wordlists import listed
 
 # Stand-ins for text that has been read already. `plain_text` leaves no such character.
 POSITION_MARK, LIST_MARK = "\x01", "\x02"
@@ -28,6 +29,7 @@ _CAPITAL_AFTER_PARTICLE = re.compile(
 )
 _SUFFIX = re.compile(r"(?:(?i:[js]n?r|iii?)|[IVX]{2,5})\.?")
 _SEAM = re.compile(r"(?<=[a-z]{2})(?<!Mac)(?<!Fitz)[A-Z\d]")
+_STRAY_HYPHEN = re.compile(rf"(?:-\s| -)({_LETTERS})(?: (\w))?")
 _DAY = re.compile(r"\. ?\d")
 NOTHING = Word()
 
@@ -59,14 +61,17 @@ def guess_language(text: str) -> str:
     mixed_case = not (text.isupper() or (text.istitle() and len(words) > 4))
     votes = dict.fromkeys(grammar.FUNCTION_WORDS, 0.0)
     votes["en"] = 0.9
+    foreign = []
     for before, word in pairwise(["", *words]):
+        if before == "en" and word.istitle() and _is_personal(_read_word(word, "en")):
+            votes["nl"] += 0.5  # in French and Spanish, a place follows
         # In mixed case a capitalised "De" or "La" inside the text belongs to a name.
         if mixed_case and before and not word.islower():
             continue
         key, english, _ = _read_word(word, "en")
         speakers = ["fr"] if word == "à" else grammar.LANGUAGES_OF.get(key, [])
         in_name = key in grammar.PARTICLES and not before.islower()
-        weak = in_name or (len(word) == 1 and word.isupper())
+        weak = in_name or key == "met" or (len(word) == 1 and word.isupper())
         for language in speakers:
             votes[language] += 0.5 if weak and word != "y" else 1
         if not speakers and len(key) > 3:
@@ -74,6 +79,11 @@ def guess_language(text: str) -> str:
                 votes["en"] += 0.5 * english.frequent
             elif word.islower() and english.unknown:
                 votes["en"] -= 0.5
+                foreign.append(key)
+    if foreign and max(votes.values()) < 0.9:
+        # "Wolfgang denkt" has no function word.
+        for language in votes:
+            votes[language] += any(listed(key, "common", language) for key in foreign[:50])
     most = max(votes.values())
     leaders = [language for language, count in votes.items() if count == most]
     if most <= 0 or "en" in leaders:
@@ -82,7 +92,17 @@ def guess_language(text: str) -> str:
         return leaders[0]
     # French and Spanish share "de", "en" and "la".
     keys = [fold(word) for word in words[:50]]
-    return max(leaders, key=lambda language: sum(look_up(key, language).common for key in keys))
+    return max(leaders, key=lambda language: sum(_is_native(key, language) for key in keys))
+
+
+def _is_personal(reading: tuple[str, Word, bool]) -> bool:
+    key, word, _ = reading
+    place = word.region or word.town or key in grammar.SAINTS
+    return word.given and not place
+
+
+def _is_native(key: str, language: str) -> bool:
+    return any(listed(key, name, language) for name in ("common", "given", "surname"))
 
 
 def tokenize(text: str, language: str) -> list[Token]:
@@ -96,10 +116,14 @@ def tokenize(text: str, language: str) -> list[Token]:
             end = match.end("word")
             if language == "fr" and _ELISION.match(match[0]):
                 end = position = start + 2
-            elif run_together and (seam := _SEAM.search(text, start + 1, end)):
+            elif (seam := _SEAM.search(text, start + 1, end)) and (
+                run_together or _is_two_names(text[start:end], seam.start() - start)
+            ):
                 end = position = seam.start()
             elif language == "de" and _is_genitive(match["word"]):
                 end -= 1
+            elif rest := _after_stray_space(text, match, tokens[-1], language):
+                end = position = rest
             token = _word(text, start, end, language)
             token.owner = position > end
             position = max(position, token.end)
@@ -114,6 +138,26 @@ def tokenize(text: str, language: str) -> list[Token]:
         first = token.key in SENTENCE_ENDS or (first and not token.is_word and token.key != ",")
         tokens.append(token)
     return [*tokens, Token("\n", len(text), len(text), "\n")]
+
+
+def _is_two_names(spelling: str, seam: int) -> bool:
+    """As "WalterPenn" is, but not "MaryAnn"."""
+    whole, left, right = (
+        _read_word(part, "en")[1] for part in (spelling, spelling[:seam], spelling[seam:])
+    )
+    return whole.unknown and left.usual_given and right.surname and not right.usual_given
+
+
+def _after_stray_space(text: str, match: re.Match[str], before: Token, language: str) -> int | None:
+    """Where "Anne- Marie" or "Smith -Jones" ends, unless the hyphen parts two people."""
+    rest = _STRAY_HYPHEN.match(text, match.end())
+    if not rest or match["owner"] or not (match[0][0].isupper() and rest[1][0].isupper()):
+        return None
+    left, right = (_read_word(part, language)[1] for part in (match[0], rest[1]))
+    name_goes_on = rest[2] is not None and rest[2].isupper()
+    if before.capital and not before.word.title:
+        return rest.end(1) if right.surname and not (right.role or name_goes_on) else None
+    return rest.end(1) if left.given and right.given and name_goes_on else None
 
 
 def _is_genitive(spelling: str) -> bool:
@@ -132,12 +176,13 @@ def _word(text: str, start: int, end: int, language: str) -> Token:
         elif key in grammar.ABBREVIATIONS or text.startswith(",", end + 1):
             end += 1
     initial = capital and len(key) == 1 and not word.function
-    return Token(text[start:end], start, end, key, Word() if initial else word, capital, initial)
+    spelling = "".join(text[start:end].split())
+    return Token(spelling, start, end, key, Word() if initial else word, capital, initial)
 
 
 @lru_cache(maxsize=2**16)
 def _read_word(spelling: str, language: str) -> tuple[str, Word, bool]:
-    key = fold(spelling).replace("‐", "-").replace("‑", "-")
+    key = "".join(fold(spelling).split()).replace("‐", "-").replace("‑", "-")
     if not key or any(map(str.isdigit, key)):
         return key or spelling, NOTHING, False
     capital = spelling[0].isupper() or bool(_CAPITAL_AFTER_PARTICLE.match(spelling))

@@ -1,6 +1,7 @@
-"""The closed classes of words in English, German, French and Spanish, folded like the tables."""
+"""The closed classes of words in English, German, French, Spanish and Dutch, folded."""
 
 from mildml.captions.text import fold
+from mildml.wordlists import FAMILY_WORDS
 
 
 def _set(words: str) -> frozenset[str]:
@@ -16,6 +17,7 @@ DETERMINERS = _by_language(
     de="der die das dem den des ein eine einer einem einen eines im am vom zum zur beim ins",
     fr="le la les l' un une des du au aux ce cet cette ces",
     es="el la los las un una unos unas del al este esta",
+    nl="de het een deze dit",
 )
 # What follows these is a place or an occasion, as a rule.
 LOCATIVES = _by_language(
@@ -24,6 +26,7 @@ LOCATIVES = _by_language(
     de="in bei nach aus auf an nahe über unter um während",
     fr="à en dans sur sous près vers pendant lors",
     es="en desde hacia cerca durante sobre hasta",
+    nl="in op bij naar uit aan tijdens nabij",
 )
 # What follows these may as well be a person.
 PREPOSITIONS = _by_language(
@@ -31,14 +34,16 @@ PREPOSITIONS = _by_language(
     de="von zu für gegen als vor seit durch bis ohne",
     fr="de d' pour par contre comme avant après depuis devant sans",
     es="de a para por contra como ante tras antes después frente sin",
+    nl="van voor tegen als sinds zonder",
 )
 COMPANY = _by_language(
     en="with beside alongside behind between",
     de="mit neben hinter zwischen",
     fr="avec chez entre derrière",
     es="con junto entre",
+    nl="met naast achter tussen",
 )
-AND = _by_language(en="and & +", de="und & + sowie", fr="et & +", es="y e & +")
+AND = _by_language(en="and & +", de="und & + sowie", fr="et & +", es="y e & +", nl="en & +")
 _OTHER_FUNCTION_WORDS = _by_language(
     en="""i me my we us our you your he him his she her it its they them their who whom whose which
     what that there here is are was were be been has have had does did would could can not no but
@@ -50,6 +55,7 @@ _OTHER_FUNCTION_WORDS = _by_language(
     était ont ne pas ou mais ici""",
     es="""yo él ella ellos su sus mi mis nuestro nuestra se lo que quien es son fue está están ha
     han no o pero aquí hoy""",
+    nl="ik wij hij zij ze zijn haar hun mijn ons onze is was werd wordt heeft niet ook maar hier",
 )
 FUNCTION_WORDS = {
     language: words.union(
@@ -69,15 +75,21 @@ PARTICLES = _set(
 )
 UNNAMED = _set(
     """unidentified unknown unnamed unk unbekannt unbekannte unbekannter inconnu inconnue inconnus
-    desconocido desconocida desconocidos"""
+    desconocido desconocida desconocidos onbekend onbekende"""
 )
-BIRTH_NAME = _set("née geb geborene")
+HEDGES = _set(
+    """possibly probably perhaps maybe presumably likely poss prob unconfirmed uncertain vermutlich
+    wahrscheinlich vielleicht möglicherweise wohl evtl vermutl peut-être probablement posiblemente
+    probablemente quizás mogelijk waarschijnlijk vermoedelijk misschien"""
+)
+BIRTH_NAME = _set("née geb geborene geboren")
 SAINTS = _set("st ste saint sainte san santa santo são sankt")
 
 SHORT_TITLES = _set(
     """mr mrs ms mx messrs dr drs prof rev revd fr hon rt sen sens rep reps gov pres amb atty supt
     gen lt lieut col maj capt cpt cmdr cdr adm brig sgt ssgt cpl pvt pfc spc ens det insp msgr
-    tech bro cllr ald sec asst mme mlle mgr pr sra srta dra dña lic ing dipl med hr frl"""
+    tech bro cllr ald sec asst mme mlle mgr pr sra srta dra dña lic ing dipl med hr frl dhr
+    mevr mw mej ds"""
 )
 # Words that a full stop does not end a sentence after.
 ABBREVIATIONS = SHORT_TITLES | _set(
@@ -85,7 +97,10 @@ ABBREVIATIONS = SHORT_TITLES | _set(
     jno robt benj saml edw richd fredk"""
 )
 SHORT_MONTHS = _set("jan feb mar apr jun jul aug sep sept oct nov dec")
-OCCASIONS = _set("christmas xmas easter halloween thanksgiving birthday wedding graduation")
+OCCASIONS = _set(
+    """christmas xmas easter halloween thanksgiving birthday wedding graduation christening baptism
+    confirmation communion engagement honeymoon anniversary reunion"""
+)
 TITLES = SHORT_TITLES | _set(
     """miss mister madam sir dame lord lady king queen prince princess emperor empress duke duchess
     count countess baron baroness viscount marquis marquess sheikh sheik sultan emir tsar president
@@ -101,17 +116,19 @@ FOREIGN_TITLES = _set(
     """herr herrn frau fräulein graf gräfin freiherr könig königin prinz prinzessin kaiser papst
     pfarrer bischof monsieur madame mademoiselle maître président présidente ministre maire député
     députée sénateur roi reine général abbé señor señora señorita doña presidente presidenta
-    ministro ministra alcalde alcaldesa diputado diputada senador senadora rey reina"""
+    ministro ministra alcalde alcaldesa diputado diputada senador senadora rey reina meneer
+    mijnheer mevrouw burgemeester dominee pastoor"""
 )
-RELATIVES = _set(
-    """mum mom mummy mommy mama mother dad daddy papa father grandma grandpa granny gran grandad
-    granddad nana nanny nan grampa gramps pop stepmother stepfather partner roommate neighbour
-    neighbor grandmother grandfather aunt auntie aunty uncle cousin brother sister son daughter wife
-    husband niece nephew grandson granddaughter baby friend fiancé fiancée girlfriend boyfriend
-    bride groom oma opa uroma uropa mutti vati mutter vater tante onkel cousine bruder schwester
-    sohn tochter ehefrau ehemann enkel enkelin maman tata mamie mémé pépé papi papy oncle tonton
-    père mère grand-père grand-mère frère sœur fils fille épouse époux mamá papá abuelo abuela tío
-    tía primo prima hermano hermana hijo hija esposo esposa padre madre"""
+# Given names and surnames too, so they are family words only where they stand alone.
+ALSO_NAMES = _set("ma pa mam mami meme pepe pops omi opi nanna nonna")
+# These describe a stranger as often: "Mother and child".
+ALSO_NOUNS = _set("mother father grandmother grandfather mutter vater moeder vader aunt uncle pop")
+RELATIVES = (FAMILY_WORDS - ALSO_NAMES) | _set(
+    """nanny pépé mémé stepmother stepfather partner roommate neighbour neighbor cousin brother
+    sister son daughter wife husband niece nephew grandson granddaughter baby friend fiancé fiancée
+    girlfriend boyfriend bride groom cousine bruder schwester sohn tochter ehefrau ehemann enkel
+    enkelin père mère frère sœur fils fille épouse époux primo prima hermano hermana hijo hija
+    esposo esposa padre madre broer zus zoon dochter"""
 )
 
 # Nouns that turn a person's name into the name of a thing, beside the tables' kinds of street.
@@ -120,7 +137,8 @@ THINGS_BEFORE = _set(
     storm typhoon cyclone team fc rue avenue boulevard place quai pont lac mont gare musée lycée
     collège école stade salle parc château théâtre hôpital aéroport centre prix université église
     calle avenida paseo plaza parque puerto puente lago río museo teatro estadio colegio instituto
-    aeropuerto universidad fundación premio iglesia piazza palazzo schloss burg"""
+    aeropuerto universidad fundación premio iglesia piazza palazzo schloss burg
+    gasthaus gasthof wirtshaus restaurant pension auberge taverne"""
 )
 THINGS_AFTER = _set(
     """airport hospital school college university academy institute library museum gallery theatre
@@ -134,7 +152,27 @@ THINGS_AFTER = _set(
 # Things that are called by a person's name: "the steamer Mary Powell", "the film Annie Hall".
 NAMED_THINGS = _set(
     """ship steamer steamship liner frigate schooner yacht locomotive film movie novel opera album
-    song"""
+    song pub tavern inn restaurant cafe boat ferry barge trawler tug car truck tractor doll dog
+    puppy cat kitten horse pony mare stallion cow kneipe lokal gaststatte wirtschaft schiff dampfer
+    hund katze pferd bateau chien cheval barco perro caballo hond paard"""
+)
+CALLED = _set("called named christened namens genannt nommé appelé llamado llamada genaamd")
+POSSESSIVES = _set("my our your his her their")
+OURS = _set("my our mein meine unser unsere mon ma notre mi mijn onze")
+THEIRS = _set("his her their sein seine seiner seinem ihr ihre ihrer ihrem son sa su zijn haar")
+# Makes, shops and places that read as a given name and a surname. The lists have more.
+EPONYMS = frozenset(
+    " ".join(name.split())
+    for name in fold(
+        """Alfa Romeo, Allis Chalmers, Ann Arbor, Ann Taylor, Aston Martin, Austin Healey, Ben
+        Lomond, Ben Nevis, Betty Crocker, Bob Evans, Calvin Klein, Captain Morgan, Carl Zeiss,
+        Cutty Sark, Dolly Varden, Eddie Bauer, Ethan Allen, Fred Meyer, Glen Canyon, Glen Coe,
+        Harley Davidson, Howard Johnson, Hugo Boss, Jack Daniels, Jim Beam, John Deere, John Lewis,
+        Johnnie Walker, Laura Ashley, Louis Vuitton, Massey Ferguson, Massey Harris, Max Factor,
+        Mercedes Benz, Montgomery Ward, Morris Minor, Morris Oxford, Oscar Mayer, Piggly Wiggly,
+        Ralph Lauren, Rolls Royce, Sara Lee, Stella Artois, Thomas Cook, Tim Hortons, Tommy
+        Hilfiger, Victoria Falls, Wells Fargo"""
+    ).split(",")
 )
 # A name after these and "of" is the subject of a work, who may have no face in the photo.
 EFFIGIES = _set(

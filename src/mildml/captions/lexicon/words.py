@@ -83,6 +83,7 @@ def look_up(key: str, language: str) -> Word:
     title = (
         office
         or (job and not (given or surname))
+        or (first == "great" and last in grammar.RELATIVES)
         or any(word in grammar.TITLES or word in grammar.RELATIVES for word in (key, head))
         or (head in grammar.FOREIGN_TITLES and (language != "en" or not given))
         or (compound and common and first in grammar.TITLES)
@@ -116,7 +117,19 @@ def look_up(key: str, language: str) -> Word:
 
 
 def is_place_or_firm(phrase: str) -> bool:
-    return any(listed(phrase, table) for table in ("region", "town", "firm"))
+    return phrase in grammar.EPONYMS or any(
+        listed(phrase, name) for name in ("region", "town", "firm")
+    )
+
+
+def is_german_noun(key: str) -> bool:
+    """Whether a rare given name is also a noun, such as inns are named for: it has a plural."""
+    rare = key.endswith("e") and not listed(key, "usual_given")
+    return rare and listed(key, "common", "de") and listed(key + "n", "common", "de")
+
+
+def is_womans_name(key: str, language: str) -> bool:
+    return listed(key.partition("-")[0], "women", language)
 
 
 def _is_agent(key: str) -> bool:

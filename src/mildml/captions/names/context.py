@@ -9,6 +9,8 @@ from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
 
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\ds?")
 _PRODUCT_CODE = re.compile(r"(?:[A-Z]+-)?[A-Z]+-?\d+\w*")
+_OF_THINGS = ("new", "old", "first", "vintage", "restored", "trusty", "red", "green", "neuen")
+_SOMEBODY = ("man", "boy", "girl", "child", "person", "mann", "junge", "madchen", "kind")
 _PRONOUNS = ("he", "his", "she", "her", "aged")
 _GREETING = re.compile(r"(?:greet|meet|welcom|congratulat|embrac|hugg?|kiss)(?:e?s|ed|ing)")
 _CLAUSE_OPENERS = ("as", "while", "when", "after", "before")
@@ -33,6 +35,7 @@ class Context:
     def __init__(self, tokens: list[Token], phrase: Phrase, language: str) -> None:
         self.phrase, self.language, self.english = phrase, language, language == "en"
         self.earlier = tokens[max(phrase.opening - 2, 0)]
+        self.third = tokens[max(phrase.opening - 3, 0)]
         self.before = before = tokens[phrase.opening - 1]
         self.after = after = tokens[phrase.last + 1]
         self.later = later = tokens[min(phrase.last + 2, len(tokens) - 1)]
@@ -110,13 +113,25 @@ class Context:
         """As in "near Lee", "rue Victor Hugo" and "the steamer Mary Powell"."""
         key = self.before.key
         street = key in grammar.THINGS_BEFORE and not self.english
-        return street or key in grammar.NAMED_THINGS or key in grammar.LOCATIVES[self.language]
+        return street or self.thing or key in grammar.LOCATIVES[self.language]
+
+    @property
+    def thing(self) -> bool:
+        """As in "the steamer Mary Powell" and "a pub called Linde"."""
+        if self.before.key in grammar.CALLED:
+            noun = self.earlier.word
+            return noun.common and not (noun.role or noun.function or self.earlier.key in _SOMEBODY)
+        apposed = self.before.key == "," and self.third.key in grammar.POSSESSIVES
+        return (self.earlier if apposed else self.before).key in grammar.NAMED_THINGS
 
     @property
     def article(self) -> bool:
-        """As in "the Lee" and "the 2012 Lee"."""
-        word = self.earlier if self.before.key[0].isdigit() else self.before
-        return word.key in grammar.DETERMINERS[self.language]
+        """As in "the Lee", "the 2012 Lee" and "his new John Deere", but not "our Ann"."""
+        described = self.before.key[0].isdigit() or self.before.key in _OF_THINGS
+        word = self.earlier if described else self.before
+        whole = len(self.phrase.core) > 1 and not self.phrase.titled
+        owned = self.english and word.key in grammar.POSSESSIVES and (whole or described)
+        return owned or word.key in grammar.DETERMINERS[self.language]
 
     @property
     def owns_name(self) -> bool:
@@ -126,8 +141,17 @@ class Context:
     @property
     def before_thing(self) -> bool:
         """As in "Calvin Klein billboard": a noun follows, for the word has a plural."""
-        noun = self.before_noun and look_up(f"{self.after.key}s", "en").inflected
+        plural = re.sub("(?<=[^aeo])y$", "ie", self.after.key) + "s"
+        noun = self.before_noun and look_up(plural, "en").inflected
         return noun and self.before.key not in ("and", "&", ",")
+
+    @property
+    def before_occasion(self) -> bool:
+        """As in "Ann Lee portrait" and "Ann Lee age 3", the way that files are named."""
+        counted = self.later.key.isdigit() and len(self.later.key) < 3
+        pictured = not grammar.WORKS.isdisjoint((self.after.key, self.later.key))
+        dated = self.after.word.calendar or self.later.word.calendar
+        return self.before_noun and (counted or pictured or dated or self.after.key == "baby")
 
     @property
     def product(self) -> bool:
@@ -198,7 +222,7 @@ class Context:
             self.firm
             or self.article
             or (self.located and not self.owner)
-            or (self.modifies and not self.described)
+            or (self.modifies and not (self.described or self.before_occasion))
             or (self.owns_name and not (word.usual_given or word.usual_surname))
             or ((word.calendar or word.plain) and self.after.key[0].isdigit())  # "April 2009"
             or (before[0].isdigit() and before[-1].isalpha())  # "5D Mark III"

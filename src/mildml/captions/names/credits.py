@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mildml.captions.lexicon import grammar
+from mildml.captions.names.file_names import file_name_as_words, is_file_name
 from mildml.captions.text import fold_in_place, overwrite
 
 _MAKING = """painted drawn photographed taken captured engraved etched sketched sculpted designed
@@ -11,13 +12,17 @@ built made created printed published scanned digitized digitised edited uploaded
 contributed donated lent loaned given provided supplied released distributed bequeathed
 identified"""
 _LABELS = """photo photos foto fotos photograph photographer fotograf fotografin fotografo fotografa
-fotografia photographe bild image picture credit credits credito source quelle fuente aufnahme
-artist author autor auteur creator donor byline"""
+fotografia fotograaf photographe bild image picture credit credits credito source quelle fuente
+aufnahme artist author autor auteur creator donor byline studio atelier imprint urheber"""
 # What the credited name follows, in folded text.
 _CUE = re.compile(
     rf"""© | \(c\)(?=\ ?\d{{4}}) | (?<=\.\ )\(c\) | \b(?=[a-z])(?:
         (?:{"|".join([*sorted(grammar.WORKS), *_MAKING.split()])}),?\ (?:\w+\ \d{{4}}\ )?by
         | (?P<label>{"|".join(_LABELS.split())})\ ?[:/]
+        | (?:photographer|studio)'?s?'?\ (?:stamp|mark|imprint|name|label)(?:\ (?:of|reads|is))?:?
+        | (?:the\ photographer\ (?:is|was)|studio\ of|atelier|aufn\.|phot\.|fot\.)
+        | (?:^|(?<=[.;]\ )|(?<=\())(?:photo|foto)(?=\ \w\.)
+        | (?:foto|gefotografeerd|gemaakt)\ door
         | courtesy(?:\ of)? | copyright | photo\ credit | attributed\ to
         | (?<=\.\ )(?:presented\ by|purchased\ from|acquired\ from)
         | (?<=\.\ )(?:photo|photographie|foto|fotografia)\ de
@@ -28,7 +33,7 @@ _CUE = re.compile(
         | (?:fotografiad[oa]|tomada|pintad[oa]|donad[oa]|cedida|foto)\ por
         | (?:cortesia|donacion|legado)\ de
     )(?!(?<=\w)\w)""",
-    re.X,
+    re.X | re.M,
 )
 # "Im Bild: Ann Lee" and "in the photo: Ann Lee" name the subject.
 _SUBJECT_LABEL = (" im ", " dem ", " in ", " the ", " this ", " la ", " from ")
@@ -43,6 +48,16 @@ _AGENCY = (
 )
 _NAME = r"(?:[A-ZÀ-Þ](?:[\w'’-]{1,24}+|\.) ?){1,4}"
 _PLACE = r"[A-ZÀ-Þ][A-ZÀ-Þ .,'-]{2,60}"
+MAKER = (
+    r"(?i:photographers?|photographe|(?:ph|f)otogra(?:f|fin|fo|fa|af)|fotógraf[oa]|artist|painter"
+    r"|engraver|lithographer|creator|donor|collector|publisher|compiler|former owner)"
+)
+_MAKER_NOTE = re.compile(
+    rf"(?:(?<=[a-z\d)]{{2}}\. )|(?<=[;/–—-] )|(?<=[\n(\[])|\A(?=[^\n]{{1,90}}\n))"
+    rf"{_NAME}(?:(?:,|&|and|de|van|von) {_NAME}){{0,2}}(?:,? ?\(?[\d-]{{4,9}}\)?)?"
+    rf"(?:, {MAKER}|,? ?[(\[]{MAKER}[)\]])(?=[.;)\]]|,? [A-ZÀ-Þ\d]|$)",
+    re.M,
+)
 # Credits that need no cue, each under a piece of text without which it cannot match.
 _WHOLE_CREDITS = {
     "/": re.compile(
@@ -58,6 +73,11 @@ _WHOLE_CREDITS = {
     "photo": re.compile(
         rf"(?:(?<=\. )|\(){_NAME}(?:[Pp]hoto(?:graph)?|, [Pp]hotographer)(?=\)|\.?$)", re.M
     ),
+    # A catalogue's note of the maker, but not "Portrait of Ann Lee, photographer".
+    "graph": _MAKER_NOTE,
+    "photographer": re.compile(rf"(?:(?<=[.;] )|(?<=\n))Photographer,? {_NAME}(?=\.?$)", re.M),
+    "graf": _MAKER_NOTE,
+    "graaf": _MAKER_NOTE,
     # "Portrait of Ann Lee, by Tom Roe" and "Ann Lee by Tom Roe", but not "flanked by Tom Roe".
     "by ": re.compile(
         r"(?:[,()\d.]|\b[A-ZÀ-Þ][a-zà-ÿ]{1,24}+(?<!ed)) ?\b(?P<cue>[Bb]y)(?= [A-ZÀ-Þ]| van )"
@@ -71,16 +91,12 @@ _WHOLE_CREDITS = {
 _PARTY = re.compile(
     r"[ (][DRI]-(?![LRDG]\b)[A-Z][A-Za-z.]{1,14}(?: [A-Z][a-z]{2,9})?(?:\)|(?=,)|$)"
 )
-_FILE_SUFFIX = re.compile(r"\.(?:jpe?g|png|tiff?|heic|webp|gif|bmp|dng|cr[23]|nef|arw)$", re.I)
-_COUNTER = re.compile(
-    r"^[A-Z]{3,4}_\d+$|(?i:(?<![a-z])(?:img|dsc[nf]?|dcim|pxl|pict|scan|copy|edit)(?![a-z]))", re.M
-)
 
 
 def blank_credits(text: str) -> str:
     """The text at the same length, with line breaks in place of what names nobody."""
-    if _FILE_SUFFIX.search(text) or ("_" in text and " " not in text):
-        text = _file_name_as_words(text)
+    if is_file_name(text):
+        text = file_name_as_words(text)
     blanks = [(start, end, "\n") for start, end in _credits(text)]
     return overwrite(text, blanks + [(*tag.span(), " ") for tag in _PARTY.finditer(text)])
 
@@ -101,12 +117,6 @@ def _credits(text: str) -> Iterator[tuple[int, int]]:
                 yield match.start("cue"), _credit_end(text, match.end())
             else:
                 yield match.span()
-
-
-def _file_name_as_words(text: str) -> str:
-    for noise in (_FILE_SUFFIX, _COUNTER):
-        text = noise.sub(lambda match: "\n" * len(match[0]), text)
-    return text.replace("_", " ") if "_" in text or " " in text else text.replace("-", " ")
 
 
 def _credit_end(text: str, position: int) -> int:

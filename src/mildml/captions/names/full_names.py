@@ -3,7 +3,7 @@
 from mildml.captions.lexicon import grammar
 from mildml.captions.lexicon.words import Word, is_place_or_firm
 from mildml.captions.names.context import Context
-from mildml.captions.names.grades import DOUBTFUL, FAIR, LIKELY, SURE
+from mildml.captions.names.grades import DOUBTFUL, FAINT, FAIR, LIKELY, SURE
 from mildml.captions.names.runs import Phrase
 
 
@@ -43,6 +43,8 @@ def _cues_for(phrase: Phrase, personal: bool, context: Context) -> float | None:
         if venue or (context.article and context.before_noun and context.english):
             return 0
         return SURE if personal else FAIR if all_plain else LIKELY
+    if context.thing:
+        return 0
     if context.marked:
         return SURE if personal else LIKELY
     # "Jamaica's Usain Frater"
@@ -64,16 +66,21 @@ def _cues_against(phrase: Phrase, personal: bool, context: Context) -> float | N
             return 0
         # "Shouts at Ann Lee" and "at Ann Lee's wedding", but not "at Victoria Park".
         aimed = context.before.key in ("at", "on") and context.earlier.word.inflected
-        return DOUBTFUL if context.owner or (aimed and first.usual_given and last.surname) else 0
+        aimed = aimed and first.usual_given and last.surname
+        return DOUBTFUL if context.owner or (aimed and not _is_namesake(phrase)) else 0
     if context.numbered and not first.usual_given:
-        return DOUBTFUL
+        return FAINT
+    if _spelled(phrase) in grammar.EPONYMS:
+        return FAIR if context.acts and not context.before_thing else FAINT
+    if context.before_occasion and personal and not last.thing:
+        return None
     if context.modifies and not (context.before.key == "and" and personal):
-        return DOUBTFUL if personal and not context.after.word.thing else 0
+        return FAINT if personal and not context.after.word.thing else 0
     if last.thing:
         # "Harriet Lane"
         if first.usual_given and last.usual_surname and not first.region:
             return LIKELY if context.acts else FAIR
-        return DOUBTFUL if first.usual_given else 0
+        return FAINT if first.usual_given else 0
     # "Hertha Berlin", "against Aston Villa"
     team = context.before.key in ("for", "against", "versus", "vs")
     club = (team and (last.common or not personal)) or (
@@ -86,12 +93,11 @@ def _cues_against(phrase: Phrase, personal: bool, context: Context) -> float | N
 
 def _judge_personal_form(phrase: Phrase, context: Context) -> float:
     first, last = phrase.core[0].word, phrase.core[-1].word
-    namesake = is_place_or_firm(" ".join(token.key for token in phrase.core))  # "Monte Carlo"
-    if (
-        (namesake and not context.acts)
-        or context.before_thing
-        or (first.calendar and not last.usual_surname)
-    ):
+    if _is_namesake(phrase) and not context.acts:
+        return FAINT
+    if context.before_thing and not context.before_occasion:
+        return FAINT
+    if first.calendar and not last.usual_surname:
         return DOUBTFUL
     if first.common and last.common:
         if not (first.usual_given and last.surname):
@@ -149,6 +155,15 @@ def _judge_proper_words(first: Word, last: Word, context: Context) -> float:
         return 0
     unlisted = first.unknown and last.unknown and context.after.word.function
     return FAIR if prominent and (context.acts or context.greeted or unlisted) else DOUBTFUL
+
+
+def _spelled(phrase: Phrase) -> str:
+    return " ".join(token.key for token in phrase.core).replace("-", " ")
+
+
+def _is_namesake(phrase: Phrase) -> bool:
+    """As "Monte Carlo" is."""
+    return is_place_or_firm(_spelled(phrase))
 
 
 def _is_adjective(first: Word, last: Word, context: Context) -> bool:

@@ -1,36 +1,30 @@
 """Mentions to people: later mentions, shared surnames, and names written surname first."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mildml.captions.casing import usual_case
 from mildml.captions.lexicon import grammar
+from mildml.captions.lexicon.words import is_womans_name
 from mildml.captions.names.context import link_between
-from mildml.captions.names.grades import DOUBTFUL, FAINT, LIKELY
+from mildml.captions.names.family import add_family
+from mildml.captions.names.grades import FAINT, LIKELY
 from mildml.captions.names.runs import Phrase
 from mildml.captions.tokens import Token
-from mildml.position import Position
+from mildml.wordlists import FAMILY_WORDS
 
 _LIFE_DATES = re.compile(r"\d{4}-")
-
-
-@dataclass(frozen=True, slots=True)
-class Mention:
-    """A person whom a caption names.
-
-    `spans` are the places in `plain_text(caption)` that name them, as (start, end). `certainty`,
-    from 0 to 1, is how sure it is that the words mean a person whom the photo could show.
-    """
-
-    name: str
-    spans: tuple[tuple[int, int], ...]
-    position: Position | None = None
-    certainty: float = 1.0
+_HEDGE = "|".join(sorted(grammar.HEDGES))
+_HEDGE_BEFORE = re.compile(
+    rf"\b(?:{_HEDGE}|or|oder|(?:thought|believed|said|may|might|could)(?: to)? be)(?: [.:,])?$"
+)
+_HEDGE_AFTER = re.compile(rf"\?|[(\[] (?:\?|(?:{_HEDGE}) [.)\]])|(?:or|oder) (?!so\b)")
 
 
 def complete_names(tokens: list[Token], phrases: list[Phrase], language: str) -> list[Phrase]:
     """Put each name's words together, and lower the certainty of owners and namesakes."""
     phrases = [p for p in phrases if not _is_birth_name(tokens, p)]
+    phrases = add_family(tokens, phrases, language)
     completed: list[Phrase] = []
     for phrase in phrases:
         if completed and (turned := _surname_first(tokens, completed[-1], phrase, language)):
@@ -51,7 +45,8 @@ def complete_names(tokens: list[Token], phrases: list[Phrase], language: str) ->
             sharing = None
     for phrase in completed:
         if _is_only_referred_to(tokens, phrase):
-            phrase.certainty = min(phrase.certainty, DOUBTFUL if len(phrase.core) > 1 else FAINT)
+            phrase.certainty = min(phrase.certainty, FAINT)
+        phrase.hedged = _is_hedged(tokens, phrase)
     return completed
 
 
@@ -63,6 +58,15 @@ def group_mentions(tokens: list[Token], phrases: list[Phrase], language: str) ->
         keys = tuple(token.key for token in phrase.core)
         suffix = phrase.words[-1].key if phrase.words[-1].is_suffix else ""
         person = by_words.get((*keys, suffix) if suffix else keys)
+        if phrase.address:
+            own = by_words.setdefault(("", phrase.address, *keys), [])
+            if not own and person and _is_same_woman(person[0], phrase, language):
+                person.append(phrase)
+            elif own or phrase.certainty:
+                people += [] if own else [own]
+                own.append(phrase)
+                by_words.setdefault(("", phrase.address, keys[-1]), own)
+            continue
         # "Laura Bush and President Bush" are two people.
         if person and len(keys) == 1 and link_between(tokens, person[-1], phrase, language):
             person = None
@@ -94,7 +98,21 @@ def spell(phrase: Phrase) -> str:
         closed = joins and token.start == before.end
         spaced = n > 0 and not closed
         parts.append(" " * spaced + usual_case(token, inside=0 < n < len(phrase.words) - 1))
-    return "".join(parts)
+    return f"{phrase.address} {''.join(parts)}".lstrip()
+
+
+def _is_same_woman(earlier: Phrase, phrase: Phrase, language: str) -> bool:
+    """The "Mrs. Roe" of a caption that has named Ann Roe, but not of one that has Tom Roe."""
+    shortened = len(phrase.core) == 1 and len(earlier.core) > 1
+    married = phrase.address == "Mrs." or language != "en"
+    return shortened and married and is_womans_name(earlier.core[0].key, language)
+
+
+def _is_hedged(tokens: list[Token], phrase: Phrase) -> bool:
+    """As in "possibly Ann Lee", "Ann Lee (?)" and "Ann Lee or Sue Dunn"."""
+    before = " ".join(token.key for token in tokens[max(phrase.opening - 3, 0) : phrase.opening])
+    after = " ".join(token.key for token in tokens[phrase.last + 1 : phrase.last + 4])
+    return bool(_HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after))
 
 
 def _is_birth_name(tokens: list[Token], phrase: Phrase) -> bool:
@@ -159,6 +177,8 @@ def _family_name(phrase: Phrase) -> list[Token] | None:
 def _lacks_surname(tokens: list[Token], phrase: Phrase) -> bool:
     if len(phrase.words) != 1 or phrase.words[0].owner or not phrase.certainty:
         return False
+    if phrase.address or phrase.words[0].key in FAMILY_WORDS:
+        return False
     word = phrase.words[0].word
     # "Sisters Ada and Cora Roe" share a surname; "Aunt Ada and Cora Roe" need not.
     own_title = phrase.titled and not tokens[phrase.first - 1].word.inflected
@@ -172,7 +192,11 @@ def _is_only_referred_to(tokens: list[Token], phrase: Phrase) -> bool:
         return True
     if earlier == "named" and before in ("after", "for"):
         return True
-    return tokens[phrase.last].owner or tokens[phrase.last + 1].key in grammar.EFFIGIES
+    return (
+        phrase.words[-1].owner
+        or tokens[phrase.last].owner
+        or tokens[phrase.last + 1].key in grammar.EFFIGIES
+    )
 
 
 def _is_place(tokens: list[Token], phrase: Phrase, language: str) -> bool:

@@ -5,7 +5,7 @@ that only as a usual given name that is neither a word nor a place.
 """
 
 from mildml.captions.lexicon import grammar
-from mildml.captions.lexicon.words import Word, look_up
+from mildml.captions.lexicon.words import Word, is_german_noun, look_up
 from mildml.captions.names.context import Context
 from mildml.captions.names.grades import DOUBTFUL, FAINT, FAIR, LIKELY
 from mildml.captions.names.runs import Phrase
@@ -19,6 +19,8 @@ def judge_lone_word(phrase: Phrase, context: Context) -> float:
         return 0
     if word.thing and token.key in grammar.ABBREVIATIONS:
         return 0
+    if context.thing:
+        return 0
     if phrase.titled:
         return _judge_titled(word, context)
     # "Dean of Women" and "Tintype of a soldier", but "Huth of Germany".
@@ -31,7 +33,7 @@ def judge_lone_word(phrase: Phrase, context: Context) -> float:
     if context.described and not (
         word.region or word.nationality or (word.plain and not word.given)
     ):
-        return LIKELY if word.usual_given else FAIR if word.name else FAINT
+        return LIKELY if word.usual_given else FAIR if word.name else DOUBTFUL
     if len(phrase.words) > 1:
         # "De Bruyne", "Pedro II"
         return DOUBTFUL if context.subject or context.company or context.depicted else 0
@@ -45,6 +47,8 @@ def _judge_titled(word: Word, context: Context) -> float:
     if ship or context.product or (venue and not context.owner):
         return 0
     if (word.calendar or word.nationality) and not word.name:
+        return 0
+    if context.phrase.address in ("Gran", "Pop") and not word.name:  # "Gran Canaria"
         return 0
     if word.plain:
         return DOUBTFUL if word.name or context.english else 0
@@ -66,7 +70,9 @@ def _judge_bare_word(token: Token, context: Context) -> float:
         doing = context.subject and (context.acts or context.after.key in ("with", "at", "as"))
         return FAINT if word.name and (doing or (context.company and word.usual_given)) else 0
     if word.given and not word.calendar and not (word.plain and token.first):
-        return _judge_given_name(word, context)
+        certainty = _judge_given_name(word, context)
+        alone = not (context.acts or context.company)
+        return min(certainty, FAINT) if alone and is_german_noun(token.key) else certainty
     if word.common:
         pastime = token.key.endswith("ing") and not word.usual_surname  # "Camping with Ann"
         return FAINT if context.english and not pastime and _is_common_surname(word, context) else 0
@@ -89,7 +95,7 @@ def _judge_given_name(word: Word, context: Context) -> float:
     could_be_place = word.town or (word.surname and not word.usual_given)
     if could_be_place and (context.preposition or not context.before.is_word):
         return 0
-    return DOUBTFUL if word.usual_given else FAINT if context.in_clause else 0
+    return DOUBTFUL if word.usual_given or context.in_clause else 0
 
 
 def _is_common_surname(word: Word, context: Context) -> bool:

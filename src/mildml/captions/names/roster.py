@@ -32,7 +32,9 @@ class Roster:
             crossed = any(p.first < first or p.last > last for p in inside)
             if first in quoted or (crossed and not overrules):
                 continue
-            if inside and (inside[0].first, inside[0].last) == (first, last):
+            # A title that the rules keep apart from the name may be part of the spelling.
+            start = max(inside[0].opening, first) if inside and inside[0].address else None
+            if inside and first in (inside[0].first, start) and inside[0].last == last:
                 phrase = inside[0]
             elif _is_in_longer_name(tokens, first, last) and not overrules:
                 continue

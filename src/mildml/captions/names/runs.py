@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 
 from mildml.captions.lexicon import grammar
 from mildml.captions.lexicon.words import is_place_or_firm
+from mildml.captions.names.address import form_of_address
 from mildml.captions.tokens import Token
+from mildml.wordlists import listed
 
 _MAX_WORDS = 7
 _NEVER_GIVEN = grammar.PARTICLES - {"al", "ben", "della"}
 _LETTERS_AFTER = re.compile(r"[A-Z]{2,4}")
+_INN = re.compile(r".+(?:lokal|gaststatte|wirtschaft|gasthof|gasthaus|hotel|cafe|kneipe)")
 _CLOSING = {'"': '"', "“": "”", "„": "“", "'": "'", "‘": "’", "«": "»", "(": ")"}
 
 
@@ -24,7 +27,9 @@ class Phrase:
     words: list[Token]  # without the nickname
     nickname: str = ""
     titled: bool = False
+    address: str = ""  # a title without which the name would be another's: "Mrs.", "Grandma"
     certainty: float = 0.0
+    hedged: bool = False  # the caption itself doubts who it is
     core: list[Token] = field(init=False)  # the words without particles and suffixes
 
     def __post_init__(self) -> None:
@@ -58,9 +63,11 @@ def _read_run(tokens: list[Token], start: int, language: str) -> tuple[list[int]
         token = tokens[index]
         if last.is_suffix and len(run) > 1 and not token.word.thing:
             break
+        if token.capital and len(run) > 1 and _are_two_names(tokens[index - 2 : index + 2]):
+            break
         if token.capital:
             run.append(index)
-        elif token.key == "," and tokens[index + 1].key in ("jr", "sr", "jnr", "snr", "iii"):
+        elif token.key == "," and _is_generation(tokens[index + 1]):
             run.append(index + 1)
         elif end := _after_nickname(tokens, index):
             nickname = tokens[index + 1].key
@@ -70,6 +77,23 @@ def _read_run(tokens: list[Token], start: int, language: str) -> tuple[list[int]
         else:
             break
     return run, nickname
+
+
+def _are_two_names(tokens: list[Token]) -> bool:
+    """Whether a comma is missing, as from "Walter Penn Ida Rowe"."""
+    words = [token.word for token in tokens if token.capital and not token.word.title]
+    return len(words) == 4 and all(
+        given.usual_given and surname.surname and not (surname.usual_given or surname.thing)
+        for given, surname in (words[:2], words[2:])
+    )
+
+
+def _is_given_name(token: Token) -> bool:
+    return token.word.given and not token.word.function
+
+
+def _is_generation(token: Token) -> bool:
+    return token.key in ("jr", "sr", "jnr", "snr") or token.text in ("II", "III", "IV", "iii")
 
 
 def _after_nickname(tokens: list[Token], index: int) -> int | None:
@@ -100,11 +124,13 @@ def _after_particles(tokens: list[Token], index: int, language: str) -> int | No
         return end if joins_surnames and not tokens[end + 1].capital else None
     if not particle.word.function:
         return end
+    if language == "nl" and left.word.unknown and not (right.word.usual_given or right.word.region):
+        return end if right.word.surname else None  # the lists lack many Dutch short forms
     if particle.key in ("der", "den", "le", "la", "el", "al", "los", "las") or left.word.title:
         return None
     if right.word.region or right.word.calendar:
         return None
-    if (left.word.given or left.initial) and not tokens[index - 2].word.given:
+    if (left.word.given or left.initial) and not _is_given_name(tokens[index - 2]):
         return end
     surname = right.word.surname or (language == "es" and end == index + 1 and right.word.unknown)
     return end if surname and not (right.word.town or left.word.plain) else None
@@ -127,7 +153,9 @@ def _name_within(tokens: list[Token], run: list[int], language: str) -> Phrase |
     ):
         cut += skip
     end = len(words)
-    while end - cut > 1 and _is_date(words[end - 1], tokens[run[end - 1] + 1]):
+    while end - cut > 1 and _is_remark(
+        words[cut], words[end - 1], tokens[run[end - 1] + 1], titled or end - cut > 2
+    ):
         end -= 1
     # Letters after a full name are honours: "DSO", "PhD".
     while (
@@ -136,18 +164,22 @@ def _name_within(tokens: list[Token], run: list[int], language: str) -> Phrase |
         and words[end - 1].word.plain
     ):
         end -= 1
-    name = words[cut:end]
+    name, little = words[cut:end], words[0].key in ("little", "young")
     if not 0 < len(name) <= _MAX_WORDS or all(word.initial for word in name):
         return None
-    if cut and not titled and len(name) == 1 and not name[0].word.usual_given:
+    if cut and not titled and len(name) == 1 and not (name[0].word.usual_given or little):
         return None
     if _ends_as_thing(name, titled, language) or (cut and not titled and _opens_thing(name[0])):
         return None
-    return Phrase(run[0], run[cut], run[end - 1], name, titled=titled)
+    phrase = Phrase(run[0], run[cut], run[end - 1], name, titled=titled)
+    phrase.address = form_of_address(words[:cut], phrase.core, language)
+    return phrase
 
 
 def _is_place_or_firm(words: list[Token]) -> bool:
     """Many towns and firms bear a person's name; a usual given name speaks for the person."""
+    if " ".join(word.key for word in words) in grammar.EPONYMS:
+        return False  # the rules weigh these by what is said of them
     personal = words[0].word.usual_given and words[-1].word.surname and not words[-1].word.thing
     return not personal and is_place_or_firm(" ".join(word.key for word in words))
 
@@ -177,7 +209,9 @@ def _is_title(words: list[Token], n: int, language: str) -> bool:
 
 
 def _opens_thing(token: Token) -> bool:
-    return token.key in grammar.THINGS_BEFORE or token.key in grammar.SAINTS
+    sign = token.key in ("zur", "zum")  # an inn's: "Zur Linde"
+    kind = not token.word.name and (token.key in grammar.NAMED_THINGS or _INN.fullmatch(token.key))
+    return sign or bool(kind) or token.key in grammar.THINGS_BEFORE or token.key in grammar.SAINTS
 
 
 def _description_length(words: list[Token], follows_of: bool) -> int:
@@ -190,6 +224,8 @@ def _description_length(words: list[Token], follows_of: bool) -> int:
     token, word, rest = words[0], words[0].word, len(words) - 1
     if token.initial or token.key in grammar.PARTICLES or token.key in grammar.ABBREVIATIONS:
         return int(word.thing)
+    if token.key in ("little", "young") and rest == 1 and words[1].word.given:
+        return int(not words[1].word.common)
     if (word.calendar and not word.given) or (token.key.startswith("saint-") and rest > 1):
         return 1
     if words[1].key in grammar.PARTICLES and not word.common:
@@ -213,6 +249,22 @@ def _description_length(words: list[Token], follows_of: bool) -> int:
         if words[n].word.plain and not words[n].word.name and words[n + 1].word.given:
             return n + 1
     return 0
+
+
+def _is_remark(first: Token, token: Token, after: Token, whole: bool) -> bool:
+    """Whether a run's last word only says something of the name: "Ruth Age 20", "Ruth Swimming".
+
+    The name is `whole` without it if it has a title or two other words.
+    """
+    word = token.word
+    if _is_date(token, after):
+        return True
+    if not (word.plain and first.word.given) or word.thing or listed(token.key, "surname", "en"):
+        return False
+    counted = after.key.isdigit() and len(after.key) < 3 and word.frequent
+    usual = first.word.usual_given and not first.word.common
+    pictured = token.key in grammar.WORKS and (whole or usual)
+    return counted or pictured
 
 
 def _is_date(token: Token, after: Token) -> bool:

@@ -1,0 +1,35 @@
+"""The titles that have to stay with a name, since without them it would be somebody else's."""
+
+from mildml.captions.lexicon.words import is_womans_name
+from mildml.captions.tokens import Token
+from mildml.wordlists import ELDERS, WOMENS_TITLES
+
+
+def form_of_address(titles: list[Token], name: list[Token], language: str) -> str:
+    """The "Mrs." of "Mrs. Walter Penn" or the "Grandma" of "Grandma Penn"; "" for her own name."""
+    if hers := next((WOMENS_TITLES[t.key] for t in titles if t.key in WOMENS_TITLES), None):
+        first = name[0]
+        # "Mme Jean Roux" is Jean's wife in an English caption too.
+        spoken = {"Mme": "fr", "Frau": "de"}.get(hers, language)
+        own = is_womans_name(first.key, spoken) and (len(name) > 1 or not first.word.surname)
+        # Only a wife or a widow goes by a man's given name.
+        single = hers in ("Miss", "Ms.", "Frl.", "Mlle", "Srta.") and len(name) > 1
+        return "" if own or single else hers
+    kind = kind_of_elder(titles[-1]) if titles and len(name) == 1 else None
+    word = name[0].word
+    if kind == "grandparent":
+        by_surname = not word.given or (word.usual_surname and not word.usual_given)
+    else:
+        # "Father O'Donnell" is a priest.
+        by_surname = bool(kind) and titles[-1].key != "father" and word.surname and not word.given
+    return spell_elder(titles[-3:]) if by_surname else ""
+
+
+def kind_of_elder(token: Token) -> str | None:
+    return ELDERS.get(token.key.replace("great-", ""))
+
+
+def spell_elder(words: list[Token]) -> str:
+    """The last word, with any "Great" before it."""
+    greats = [word for word in words[:-1] if word.key == "great"]
+    return " ".join(word.text.title() for word in [*greats, words[-1]])
