@@ -8,14 +8,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from mildml.names import name_key, name_words
-from mildml.wordlists import listed, nicknames
+from mildml.wordlists import FAMILY_WORDS, WOMENS_TITLES, listed, nicknames
 
 GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in ("ii", "iii", "iv")
 }
-# "Mrs. Walter Penn" bears her husband's name, so only another wife's name can be hers.
-WIVES = frozenset(["mrs", "mme", "madame", "frau", "mevrouw", "mevr", "sra", "senora", "lady"])
-FAMILY_WORDS = frozenset(["mum", "dad", "grandma"])
 HUSBANDS = frozenset(["mr", "herr", "monsieur", "dhr", "senor"])
 SHORTEST_MISTYPED_WORD = 4
 # These three keep the work per name constant, whatever the names are.
@@ -54,7 +51,7 @@ def read_spelling(name: str) -> Spelling:
 
 def is_family_word(spelling: Spelling) -> bool:
     """Whether it is only "Mum" or "Grandma", who is someone else in each household."""
-    return spelling.key in FAMILY_WORDS
+    return "-".join(spelling.words) in FAMILY_WORDS
 
 
 def is_surname_in(word: str, spelling: Spelling) -> bool:
@@ -132,7 +129,8 @@ def _kinship(short: Spelling, long: Spelling, alike: dict[str, set[str]]) -> Kin
         return Kinship.SAME
     if short.generation and long.generation and short.generation != long.generation:
         return None
-    if (short.words[0] in WIVES) != (long.words[0] in WIVES):
+    # "Mrs. Walter Penn" bears her husband's name, and "Miss Penn" her father's.
+    if WOMENS_TITLES.get(short.words[0]) != WOMENS_TITLES.get(long.words[0]):
         return None
     if len(short.words) == 1:
         return Kinship.SINGLE
