@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from mildml.pipeline import decisions
 
 from mildml import name_photos
 from mildml.cli import main
 from mildml.demo.album import compose_album
 from mildml.demo.outcome import match_sitters
+from mildml.pipeline import decisions
 from mildml.store.exports import results
 from mildml.store.project import Project
 from tests.job.drawn import BYSTANDERS, DrawnAlbum

@@ -87,7 +87,8 @@ class DrawnAlbum:
             " unknown_group, (SELECT json_group_array(label) FROM json_each(candidates) AS pair"
             "  JOIN person ON person.id = json_extract(pair.value, '$[0]'))"
             " FROM face LEFT JOIN person ON person.id = person_id WHERE active ORDER BY face.id",
-            "SELECT photo_id, rank, label FROM mention LEFT JOIN person ON id = person_id",
+            "SELECT photo_id, rank, label FROM mention LEFT JOIN person ON id = person_id"
+            " ORDER BY photo_id, rank",
             "SELECT label FROM person WHERE merged_into IS NULL ORDER BY label",
             "SELECT one.label, other.label FROM proposed_merge JOIN person AS one"
             " ON one.id = person_id JOIN person AS other ON other.id = into_id ORDER BY 1, 2",
@@ -95,4 +96,4 @@ class DrawnAlbum:
         return [tuple(row) for query in queries for row in self.project.db.execute(query)]
 
     def dump(self):
-        return "\n".join(self.project.db.iterdump())
+        return "\n".join(line for line in self.project.db.iterdump() if line.startswith("INSERT"))

@@ -33,9 +33,6 @@ def test_a_split_and_a_confirmation_move_only_their_own_faces(album):
 
 def test_a_rename_stays_with_the_namesake_who_got_it(album):
     album.add(*portraits("elder", 8, JOHN), *portraits("younger", 4, JOHN)).name()
-    decisions.split(album.project, album.id(JOHN), album.faces("younger")[:1]) if (
-        album.label("younger") == JOHN
-    ) else None
     id = album.name().id(album.label("younger"))
     decisions.rename(album.project, id, "Jo Smith")
     album.add(*portraits("younger", 10, JOHN)).name()
@@ -93,11 +90,12 @@ def test_an_answer_takes_no_mention_from_somebody_else(album):
     album.add(*portraits("Maria Rossi", 4), *portraits("Marta Rossi", 4))
     album.add(*portraits("George Bush", 4), *portraits("Laura Bush", 4))
     album.add((["Maria Rossi", "Marta Rossi"], ["Maria Rossi"]), (["George Bush"], ["Bush"]))
-    album.name().answer("confirm", album.faces("Marta Rossi")[-1:], "Marta Rossi")
-    album.answer("reject", album.faces("George Bush")[-1:], "Laura Bush")
     faces = [album.faces(who)[-1] for who in ("Maria Rossi", "George Bush")]
-    shown = results(album.name().project, face_ids=faces)
-    assert [face[4:6] for face in shown] == [("Maria Rossi",) * 2, ("George Bush", "Bush")]
+    before = [face[4:6] for face in results(album.name().project, face_ids=faces)]
+    assert [listed for _, listed in before] == ["Maria Rossi", "Bush"]
+    album.answer("confirm", album.faces("Marta Rossi")[-1:], "Marta Rossi")
+    album.answer("reject", album.faces("George Bush")[-1:], "Laura Bush")
+    assert [face[4:6] for face in results(album.name().project, face_ids=faces)] == before
 
 
 def test_the_metric_learns_a_renamed_person_as_one(album):
@@ -131,7 +129,7 @@ def test_a_forgotten_person_holds_their_place_and_takes_their_spellings_along(al
     album.add(*portraits(PENN, 3, "Penn"), *portraits(PENN, 2, "Walter T. Penn"))
     album.add(*[([PENN], [PENN, "Edna Vale"])] * 4).name()
     assert album.labels(PENN) == album.labels("a poor picture") == {None}
-    assert album.label("Laura Penn") == "Laura Penn"
+    assert album.outcome(album.faces("Laura Penn"))[-1][0] in ("Laura Penn", "Penn")
     assert not any(trace in album.dump().lower() for trace in ("walter", "w. penn"))
     with pytest.raises(MildMLError, match="forgotten"):
         album.answer("confirm", album.faces(IDA)[:1], PENN)

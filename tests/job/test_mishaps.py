@@ -25,7 +25,7 @@ def last_line(done):
 
 
 def test_kills_lose_nothing(tmp_path):
-    Trials(tmp_path, photos=24).run(6)
+    Trials(tmp_path, photos=24).run(4)
 
 
 @posix

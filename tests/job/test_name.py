@@ -31,7 +31,7 @@ def test_an_album_is_named_under_the_three_constraints(job):
 def test_the_csv_has_its_columns_and_the_summary_says_what_to_do(job):
     printed = job.run("name", "photos", "--csv", "out.csv").out
     faces = read_csv("out.csv")
-    assert ",".join(faces[0]) == "photo,x,y,width,height,name,caption_name,confidence,status"
+    assert ",".join(faces[0]) == "photo,x,y,width,height,name,caption_name,confidence,status,source"
     assert f"24 photos (0 read now), {len(faces)} faces" in printed
     assert f"{sum(face['status'] == 'named' for face in faces)} named" in printed
     assert "mildml review" in printed
@@ -162,7 +162,7 @@ for command in ([], *([name] for name in mildml.commands)):
 assert not {"numpy", "cv2", "sklearn", "flask", "PIL"} & set(sys.modules)
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert len(re.findall("Examples?:", printed)) == printed.count("Usage:") == 9
+    assert len(re.findall("Examples?:", printed)) == printed.count("Usage:") == 11
 
 
 def test_the_demo_says_what_it_made_and_scores_itself(tmp_path):
@@ -177,7 +177,7 @@ def test_a_roster_given_later_finds_its_names_in_captions_already_read(job):
     photo = job.named().path
     rows = [row for row in read_csv("captions.csv") if row["photo"] != photo]
     write_csv("captions.csv", [*rows, {"photo": photo, "caption": "Grandpa at home"}])
-    assert "1 photo with faces, but no name" in job.run("name", "photos").out
+    assert "1 caption without a name" in job.run("name", "photos").out
     Path("roster.txt").write_text("Grandpa\n")
     assert job.name("--people", "roster.txt")["totals"]["captions_without_names"] == 0
     assert job.name()["photos_read"] == 0

@@ -232,6 +232,7 @@ def portraits(job):
 def test_search_by_face_and_verify(job, models):
     job.name("--features", "sface", "--models", models)
     hits = job.json("search", "--like", "a.png", "--limit", "3")
-    assert [hit["name"] for hit in hits] == [ALEX] * 3
+    his = {sitter.photo for sitter in job.album.sitters if sitter.name == ALEX}
+    assert len(his.intersection(hit["photo"] for hit in hits)) == 3
     assert job.json("verify", "a.png", "b.png")["probability"] > 0.95
     assert float(job.run("verify", "a.png", "c.png").out) < 0.5

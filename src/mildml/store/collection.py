@@ -121,7 +121,7 @@ def _load_mentions(
 def _answers(faces: Sequence[Any], hidden: Mapping[int, set[int]]) -> Decisions:
     decisions = Decisions()
     for row, face in enumerate(faces):
-        photo_id, verdict, person, rejected = face[0], *face[7:10]
+        photo_id, (verdict, person, rejected) = face[0], face[7:10]
         if verdict:
             decisions.answers[row] = person
         if rejected != "[]" or photo_id in hidden:
@@ -157,7 +157,8 @@ def _decided_people(
     pins = latest_pins(project, None if ids is None else with_merged(project, ids))
     into, renames = in_force.merges(project), log.renames(project)
     entries, vouched = find_entries(pins.values(), roster), in_force.vouched_for(project, pins)
-    parts, together = defaultdict(list), defaultdict(list)
+    parts: dict[int, list[log.Pin]] = defaultdict(list)
+    together: dict[int, list[int]] = defaultdict(list)
     for id in log.pinned_people(project):
         if id in pins:
             parts[into.get(id, id)].append(pins[id])

@@ -165,8 +165,8 @@ def show_merges(project: Project) -> list[int]:
         _hand_over(project, person, whole)
     for person in sorted(changed - shown.keys()):
         replace_candidate(project, person, into[person])
-    for person in load_people(project, changed - into.keys()).values():
-        show_label(project, person.id, Pin(person.id, person.name, person.number))
+    for freed in load_people(project, changed - into.keys()).values():
+        show_label(project, freed.id, Pin(freed.id, freed.name, freed.number))
     rows = db.execute(f"SELECT face_id FROM answer WHERE {among('person_id', changed)}")
     return [id for (id,) in rows]
 

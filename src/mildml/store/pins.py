@@ -48,7 +48,7 @@ def take_pin(project: Project, person_id: int, *, renew: bool) -> Pin:
 
 def pin_entry(entry: RosterEntry) -> PinnedEntry:
     ids = sorted(f"{authority}:{id}" for authority, id in entry.ids.items())
-    return PinnedEntry(entry.name, entry.born and str(entry.born), tuple(ids))
+    return PinnedEntry(entry.name, str(entry.born) if entry.born else None, tuple(ids))
 
 
 def find_entries(pins: Iterable[Pin], roster: Sequence[RosterEntry]) -> dict[int, int]:

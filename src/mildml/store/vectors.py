@@ -1,6 +1,7 @@
 """Face vectors, the metric, and the points that the one makes of the other."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -31,12 +32,12 @@ def load_points(project: Project, face_ids: Ids) -> Vectors:
 def _load(project: Project, table: Literal["vector", "point"], face_ids: Ids) -> Vectors:
     """One row for each id. A face erased in the meantime leaves zeros."""
     row_of = {int(id): row for row, id in enumerate(face_ids)}
-    matrix = np.zeros((len(face_ids), 0), dtype=np.float32)
-    for id, blob in project.db.execute(f"SELECT * FROM {table} WHERE {among('face_id', row_of)}"):
-        values = from_blob(blob)
-        if not matrix.size:
-            matrix = np.zeros((len(face_ids), len(values)), dtype=np.float32)
-        matrix[row_of[id]] = values
+    rows = project.db.execute(f"SELECT * FROM {table} WHERE {among('face_id', row_of)}")
+    first = rows.fetchone()
+    sample = first or project.db.execute(f"SELECT * FROM {table} LIMIT 1").fetchone()
+    matrix = np.zeros((len(face_ids), len(from_blob(sample[1])) if sample else 1), np.float32)
+    for id, blob in chain([first] if first else [], rows):
+        matrix[row_of[id]] = from_blob(blob)
     return matrix
 
 

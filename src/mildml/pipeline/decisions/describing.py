@@ -15,15 +15,14 @@ if TYPE_CHECKING:
 
 
 def face_in(project: Project, photo: StoredPhoto, box: Box) -> "Face":
-    from mildml.pipeline.reading.examine import describe_box
     from mildml.pipeline.reading.features import project_features
+    from mildml.pipeline.reading.portraits import describe_box
     from mildml.pipeline.reviewing.pictures import open_stored_photo
 
     if photo.features != project.setting("features"):
         raise MildMLError("The project is changing its features. Let `mildml name` finish first.")
     try:
-        open_stored_photo(project, photo)
-        return describe_box(project.root / photo.path, box, project_features(project))
+        return describe_box(open_stored_photo(project, photo), box, project_features(project))
     except UnreadableFile as error:
         raise MildMLError(f"{photo.path} cannot be read: {error}.") from None
 

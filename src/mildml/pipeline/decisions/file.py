@@ -70,7 +70,7 @@ def write_decisions(project: Project, path: Path) -> None:
         faces = defaultdict(list)
         for face in load_faces(project, ids):
             if not face.lost:
-                faces[face.photo_id].append(SavedFace(face.id, face.box, face.forgotten))
+                faces[face.photo_id].append(SavedFace(face.id, face.box, bool(face.forgotten)))
         blocks: dict[int | None, dict[str, str | None]] = defaultdict(dict)
         for digest, photo_id, stand_in in load_blocks(project):
             blocks[photo_id][digest] = stand_in

@@ -181,7 +181,8 @@ class _Loader:
 
     def _forgotten_people(self, decisions: list[Decision]) -> set[int]:
         """The file may be older than a `people forget`."""
-        names, label = ForgottenNames(self._project), {}
+        names = ForgottenNames(self._project)
+        label: dict[int, str] = {}
         for decision in decisions:
             label |= {pin.person: pin.name for pin in decision.pins if pin.person not in label}
             if decision.kind == "rename":

@@ -47,7 +47,8 @@ def in_words(project: Project, number: int, decision: Decision, photos: Collecti
 
 
 def _clauses(decision: Decision, labels: Mapping[int, str]) -> list[str]:
-    faces, people = defaultdict(set), defaultdict(list)
+    faces: dict[str, set[int]] = defaultdict(set)
+    people: dict[str, list[str]] = defaultdict(list)
     for answer in decision.answers:
         faces[answer.action].add(answer.face)
         people[answer.action] += [labels[answer.person]] if answer.person else []

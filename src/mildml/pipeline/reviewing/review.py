@@ -87,7 +87,8 @@ class Review:
                 self._catch_up(project)
                 photos = entry.photos if entry else []
                 photos = photos[:_PHOTOS_PER_PIECE] or self._left_over(project)[:_PHOTOS_PER_PIECE]
-                if self._indexes and photos:
+                clock = read_clock(project)
+                if self._indexes and photos and clock.now > clock.named:
                     people = entry.people if entry else ()
                     done = name_around(project, photos, people=people, indexes=self._indexes)
                     self._tell(project, self._namings + done.namings, done.named)
