@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mildml.archive.dates import read_period
+from mildml.archive.dates import find_period, read_period
 
 
 @pytest.mark.parametrize(
@@ -72,3 +72,27 @@ def test_any_text_gives_an_ordered_period_or_a_value_error(text):
     except ValueError:
         return
     assert period is None or period.earliest <= period.latest
+
+
+@pytest.mark.parametrize(
+    ("title", "first", "last"),
+    [
+        ("Penn_Walter_1931_003", "1931-01-01", "1931-12-31"),
+        ("1931-05-24 Ruth", "1931-05-24", "1931-05-24"),
+        ("Ruth 19310524", "1931-05-24", "1931-05-24"),
+        ("Ruth 24.5.1931", "1931-05-24", "1931-05-24"),
+        ("Ruth c1890", "1880-01-01", "1900-12-31"),
+        ("Ruth 1920s", "1920-01-01", "1929-12-31"),
+        ("Ruth 1931-00-99", "1931-01-01", "1931-12-31"),
+        ("Mary Penn (1890-1960)", "1890-01-01", "1960-12-31"),
+    ],
+)
+def test_dates_in_file_names(title, first, last):
+    assert tuple(map(str, find_period(title))) == (first, last)
+
+
+@pytest.mark.parametrize(
+    "title", ["IMG_1931", "Scan 2019-03-04", "Ruth b. 1904", "1974.12.3", "Ruth 1920x1080", "Ruth"]
+)
+def test_other_numbers_in_file_names(title):
+    assert find_period(title) is None

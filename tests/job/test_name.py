@@ -176,9 +176,9 @@ def test_the_demo_says_what_it_made_and_scores_itself(tmp_path):
 def test_a_roster_given_later_finds_its_names_in_captions_already_read(job):
     photo = job.named().path
     rows = [row for row in read_csv("captions.csv") if row["photo"] != photo]
-    write_csv("captions.csv", [*rows, {"photo": photo, "caption": "Grandpa at home"}])
+    write_csv("captions.csv", [*rows, {"photo": photo, "caption": "Will at home"}])
     assert "1 photo with faces, but no name" in job.run("name", "photos").out
-    Path("roster.txt").write_text("Grandpa\n")
+    Path("roster.txt").write_text("Will\n")
     assert job.name("--people", "roster.txt")["totals"]["captions_without_names"] == 0
     assert job.name()["photos_read"] == 0
 

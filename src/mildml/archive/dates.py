@@ -5,6 +5,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -99,6 +100,16 @@ _TIME = re.compile(
 _RANGE = re.compile(r"\s-\s|--|\.\.|\b(?:to|and|or|bis|und|oder|a|au|et|ou|y|al)\b")
 _ISO_DAY = re.compile(r"\+?(\d{4})[-:](\d\d)[-:](\d\d)(?:[T ]+\d\d:[\d:.Z+ -]*)?")
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([/. -]) ?(\d\d?)\2 ?(\d{4})")
+_YEAR = r"(?:18[3-9]|19\d|20\d)\d"
+_IN_TITLE = re.compile(
+    r"(?i)(?:(?<![a-z])(?:c|ca|circa|about|abt|um|vers|before|after)\.? ?)?(?<!\d)"
+    rf"(?:{_YEAR}[01]\d[0-3]\d|(?:\d\d?[-.]\d\d?[-.])?(?P<year>{_YEAR})"
+    r"(?:[-.]\d\d[-.]\d\d|-\d\d|'?s\b|er\b)?)(?!\d|\.\d| ?(?:x ?\d|dpi|px))"
+)
+_NOT_OF_THE_PHOTO = re.compile(
+    r"(?i)(?<![a-z])(?:scan|gescannt|digiti[sz]|import|backup|img|dsc|pxl|whatsapp|screenshot)"
+    r"|(?:(?<![^\W_])(?:b|d|born|died|geb|gest|no|nr)|[*†#])\.?[ _]?\d{4}"
+)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -127,6 +138,19 @@ def read_period(text: str, day_first: bool | None = None) -> Period | None:
     period = _read_range(_FILLERS.sub(" ", text).strip(), day_first)
     earliest, latest = widen(period) if circa else period
     return Period(date.min if before else earliest, date.max if after else latest)
+
+
+def find_period(title: str) -> Period | None:
+    """The date in a file's or folder's name. A birth, a death or the day of scanning is none."""
+    if _NOT_OF_THE_PHOTO.search(title):
+        return None
+    periods = []
+    for match in _IN_TITLE.finditer(title.replace("_", " ")):
+        for text in (match[0], match["year"] or ""):
+            with suppress(ValueError):
+                periods.append(read_period(text))
+                break
+    return cover(periods)
 
 
 def find_day_order(texts: Iterable[str]) -> tuple[bool | None, str]:

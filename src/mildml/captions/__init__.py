@@ -3,7 +3,7 @@
 from mildml.captions.finder import find_names, find_names_in
 from mildml.captions.names.cells import cell_people, split_people
 from mildml.captions.names.headings import tidy_name
-from mildml.captions.names.keywords import keyword_people
+from mildml.captions.names.keywords import keyword_people, subject_people
 from mildml.captions.names.roster import Roster
 from mildml.captions.paths import file_name_people, folder_name_people
 from mildml.captions.text import MAX_CAPTION_LENGTH, plain_text
@@ -21,5 +21,6 @@ __all__ = [
     "keyword_people",
     "plain_text",
     "split_people",
+    "subject_people",
     "tidy_name",
 ]

@@ -35,6 +35,12 @@ CATALOGUE: Headings = {
         " personnesrepresentees, personas, persona, personasretratadas",
         "names, personalnames, namen, noms, nombres",
     ),
+    "subjects": (
+        "subject, subjects, subjectheading, subjectheadings, subjectterms, subjectname,"
+        " subjectnames, subjectperson, subjectpersons, subjectpersonalname, personalsubject,"
+        " namesubject, nameaccesspoints, keywords, tags, schlagwort, schlagworte, schlagworter,"
+        " sujet, sujets, motscles, materia, materias, trefwoorden",
+    ),
     "date": (
         "datetaken, taken, photodate, dateofphoto, capturedate, datetimeoriginal, dateoriginal,"
         " aufnahmedatum, datedeprisedevue, fechadetoma, fechadecaptura",

@@ -19,7 +19,7 @@ _ABSOLUTE = re.compile(r"[\\/~]|\w+:")
 
 @dataclass
 class Row(Dated):
-    """`people` is the cell as written."""
+    """`people` and `subjects` are the cells as written."""
 
     photo: str
     caption: str = ""
@@ -27,6 +27,7 @@ class Row(Dated):
     period: Period | None = None
     id: str = ""
     line: int = 0
+    subjects: str = ""
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ def _merge(rows: list[Row]) -> Row:
         cover(row.period for row in rows),
         joined("; ", (row.id for row in rows)),
         rows[0].line,
+        joined("; ", (row.subjects for row in rows)),
     )
 
 

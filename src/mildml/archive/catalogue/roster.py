@@ -1,14 +1,17 @@
 """Read a roster: known people with their aliases, life dates and authority ids."""
 
 import re
-from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
 from mildml.archive.catalogue.columns import ROSTER, column_key, count_roles, find_columns
+from mildml.archive.catalogue.entry import RosterEntry, life_limit
+from mildml.archive.catalogue.gedcom import read_gedcom
 from mildml.archive.catalogue.tables import Table, read_table
-from mildml.archive.dates import find_day_order, read_period
+from mildml.archive.dates import find_day_order
 from mildml.errors import MildMLError
+
+__all__ = ["RosterEntry", "read_roster"]
 
 AUTHORITIES = ("wikidata", "viaf", "gnd", "isni", "ulan", "orcid", "lccn", "lcnaf", "bnf", "bne")
 _LIFE_DATES = re.compile(r"(?<=[\d?\s])[-–—](?!\d\d\b)|^[-–—]|\s(?:to|bis)\s")
@@ -22,19 +25,12 @@ _BORN = re.compile(r"^(?:b\.|born|geb\.|\*)", re.IGNORECASE)
 _DIED = re.compile(r"^(?:d\.|died|gest\.|†)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class RosterEntry:
-    """`born` is the earliest day that the roster allows, and `died` the latest."""
-
-    name: str
-    aliases: tuple[str, ...] = ()
-    born: date | None = None
-    died: date | None = None
-    ids: dict[str, str] = field(default_factory=dict)
-
-
 def read_roster(path: Path, *, day_first: bool | None = None) -> list[RosterEntry]:
-    """Read a table with one person a row, in any format that a catalogue may have."""
+    """Read a GEDCOM file, or a table with one person a row in any format of a catalogue's."""
+    if path.suffix.lower() in (".ged", ".gedcom"):
+        return read_gedcom(path)
+    if path.suffix.lower() == ".gdz":
+        raise MildMLError(f"{path} is a zip file. Unpack it, and give the gedcom.ged inside.")
     table = read_table(path, lambda cells: count_roles(cells, ROSTER))
     if _is_plain_list(table):
         rows = [(0, table.headings), *table.rows]
@@ -112,7 +108,7 @@ def _read_entry(
     aliases = [alias for column in columns["aliases"] for alias in _split_aliases(cells[column])]
     if life and not (born or died):
         born, died = _split_life(life)
-    first, last = _limit(born, day_first, 0), _limit(died, day_first, 1)
+    first, last = life_limit(born, day_first, 0), life_limit(died, day_first, 1)
     if last and (last.month, last.day) == (1, 1):  # how databases such as Wikidata store a year
         last = date(last.year, 12, 31)
     if first and last and first > last:
@@ -139,13 +135,3 @@ def _split_life(life: str) -> tuple[str, str]:
     if not rest and _DIED.match(born):
         born, rest = "", [born]
     return _BORN.sub("", born).strip(), _DIED.sub("", "".join(rest).strip()).strip()
-
-
-def _limit(text: str, day_first: bool | None, end: int) -> date | None:
-    try:
-        period = read_period(text, day_first)
-    except ValueError:
-        raise ValueError(
-            f"the date {text[:40]!r} is not understood. Write it as 1931-05-24, 1931 or ca. 1931"
-        ) from None
-    return period[end] if period and date.min < period[end] < date.max else None

@@ -18,6 +18,7 @@ SAMPLED_ROWS = 200
 _OPTIONS = ("photo", "caption", "people", "date", "id")
 # Museums name a sitter in the title as often as in the description, so both are read.
 _TEXTS = ("caption", "description", "title")
+_WORDED = ("people", "subjects", *_TEXTS)
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def read_catalogue(
         else cells("caption", "\n")
     )
     fields = (cells("photo"), captions, cells("people", "; "), periods, cells("id"))
-    rows = list(map(Row, *fields, lines))
+    rows = list(map(Row, *fields, lines, cells("subjects", "; ")))
     problems = table.problems + [
         f"line {row.line} names no photo"
         for row in rows
@@ -94,7 +95,8 @@ def _choose_columns(path: Path, table: Table, named: dict[str, str]) -> dict[str
         raise MildMLError(
             f"{path} has no column of file names ({table.found}). Name one with --photo-column."
         )
-    if not _text_columns(columns):  # elsewhere, "Name" is as likely the object's or the donor's
+    # Beside a caption, "Name" is as likely the object's or the donor's.
+    if _text_columns(columns) == columns["subjects"]:
         columns["people"] = [
             c
             for c, heading in enumerate(free)
@@ -123,7 +125,7 @@ def _usual_columns(path: Path, table: Table, role: str, headings: list[str]) -> 
     if role == "photo":
         groups = _prefer_file_names(table, groups)
     best = groups[0] if groups else []
-    if role in ("people", *_TEXTS):  # "Person 1", "Person 2"
+    if role in _WORDED:  # "Person 1", "Person 2"
         return best
     if role != "id" and any(_differ(table, best[0], other) for other in best[1:]):
         choices = ", ".join(" ".join(table.headings[column].split()) for column in best)
@@ -134,7 +136,7 @@ def _usual_columns(path: Path, table: Table, role: str, headings: list[str]) -> 
 
 
 def _text_columns(columns: dict[str, list[int]]) -> list[int]:
-    return [column for role in ("people", *_TEXTS) for column in columns[role]]
+    return [column for role in _WORDED for column in columns[role]]
 
 
 def _differ(table: Table, first: int, second: int) -> bool:

@@ -2,6 +2,7 @@
 
 from mildml.captions.lexicon.words import is_womans_name
 from mildml.captions.tokens import Token
+from mildml.names import name_words
 from mildml.wordlists import ELDERS, WOMENS_TITLES
 
 
@@ -23,6 +24,18 @@ def form_of_address(titles: list[Token], name: list[Token], language: str) -> st
         # "Father O'Donnell" is a priest.
         by_surname = bool(kind) and titles[-1].key != "father" and word.surname and not word.given
     return spell_elder(titles[-3:]) if by_surname else ""
+
+
+def spells_out(full: str, short: str) -> bool:
+    """Whether a name is a fuller form of another. "Mrs. Walter Penn" is none of "Walter Penn"."""
+    longer, shorter = name_words(full), name_words(short)
+    if not (longer and shorter):
+        return False
+    if longer[0] in WOMENS_TITLES or longer[0] in ELDERS:
+        return longer[0] == shorter[0] and set(shorter) <= set(longer)
+    if shorter[0] in WOMENS_TITLES and len(shorter) == 2:  # "Mrs. Penn" and "Ida Penn"
+        return shorter[1] in longer[1:] and is_womans_name(longer[0], "en")
+    return set(shorter) <= set(longer)
 
 
 def kind_of_elder(token: Token) -> str | None:

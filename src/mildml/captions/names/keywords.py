@@ -1,14 +1,15 @@
 """The people among a photo's keywords."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from mildml.captions.finder import find_names
 from mildml.captions.lexicon.words import look_up
 from mildml.captions.names.grades import DOUBTFUL, FAIR, LIKELY
-from mildml.captions.names.headings import has_life_dates, main_heading, tidy_name
+from mildml.captions.names.headings import has_life_dates, main_heading, split_at_commas, tidy_name
 from mildml.captions.names.roster import Roster
-from mildml.captions.text import fold
+from mildml.captions.text import fold, plain_text
 from mildml.mention import Mention
 from mildml.names import name_key
 from mildml.wordlists import FAMILY_WORDS
@@ -26,6 +27,14 @@ def keyword_people(keywords: Sequence[str], roster: Roster | None = None) -> lis
         if len(keyword) <= _LONGEST_NAME and (person := _person_in(keyword, roster)):
             people.setdefault(name_key(person.name), replace(person, source="keyword"))
     return list(people.values())
+
+
+def subject_people(cell: str, roster: Roster | None = None) -> list[Mention]:
+    """The people among a catalogue's subject headings or keywords."""
+    entries = re.split(r"[;|\n]", plain_text(cell))
+    if len(entries) == 1 and not has_life_dates(cell):
+        entries = split_at_commas(entries[0], listing=False)
+    return keyword_people([entry.strip() for entry in entries], roster)
 
 
 def _person_in(keyword: str, roster: Roster | None) -> Mention | None:
