@@ -64,7 +64,7 @@ def group_mentions(
     is_open = (mentions.first == np.arange(len(mentions))) & ~mentions.holds_place
     is_open[list(tied.values())] = False
     parts = find_parts(np.flatnonzero(is_open), pins.person, mentions, portraits, spellings, known)
-    profiles = Profiles(collection, mentions, known, portraits, parts, habits.get("ageing"))
+    profiles = Profiles(collection, mentions, known, portraits, parts)
     answered = {face: person for face, person in known.answers.items() if person is not None}
     placer = Placer(mentions, known, spellings, portraits, parts, pins, profiles)
     found = placer.place({index: answered[face] for face, index in tied.items()})
@@ -99,7 +99,7 @@ def group_mentions(
         tied,
         [(number[a], number[b], p) for a, b, p in merges if a in number and b in number],
         [(number[one], members, p) for one, members, p in found.splits if one in number],
-        {"rough": rough.habits, "ageing": profiles.ageing, "folders": folders},
+        {"rough": rough.habits, "folders": folders},
     )
 
 

@@ -22,8 +22,10 @@ SURE_MERGE, WORTH_PROPOSING = 0.98, 0.4
 # The prior odds that a name which somebody bears is someone else's as well.
 NAMESAKE_ODDS, FAMILY_WORD_ODDS, VARIANT_ODDS = 0.05, 0.5, 0.1
 TWO_IN_ONE_PHOTO = 100.0  # multiplies them
+# Where both faces are in more of a look's photos, the name went to a companion by mistake.
+MOST_MEETINGS = 0.4
 FEWEST_TO_ASK, FEWEST_TO_SPLIT = 1.3, 2.3  # photos, counted by their probabilities
-WORTH_ASKING = 0.2
+WORTH_ASKING = 0.3
 PIN_ODDS = 20.0
 LEAST_SUPPORT = 2.0  # the likelihood ratio below which faces say nothing for a merge
 MOST_RELATED = 64
@@ -188,7 +190,10 @@ class Placer:
         if not is_owned:
             return VARIANT_ODDS
         odds = FAMILY_WORD_ODDS if spellings.is_family[spelling] else NAMESAKE_ODDS
-        return odds * (TWO_IN_ONE_PHOTO if self._profiles.appear_together(part, bearer) else 1)
+        together, share = self._profiles.meetings(part, bearer)
+        if share > MOST_MEETINGS:
+            return 0.0
+        return odds * (TWO_IN_ONE_PHOTO if together else 1)
 
     def _novelty(self, spelling: int) -> float:
         """A word that has meant the same people often is less likely to mean another."""

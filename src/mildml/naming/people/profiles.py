@@ -20,10 +20,11 @@ TRUST_PER_PHOTO = 0.85  # in a look, whose photos may share one mistake
 # A wrongly named face is sometimes the very person it is compared with: relatives pose together.
 MIX_UP = 0.03
 AGED_COSINE = 0.25  # what is left of one person's likeness between two ages that do not match
-USUAL_AGEING = 0.3  # the share of people with two such looks, until the collection shows its own
-WELL_PHOTOGRAPHED, LEAST_LOOK = 3.5, 1.3
+# One person's faces are this alike within a few years, and less in photos that span a lifetime.
+STEADY_COSINE, AGEING_PER_COSINE, FACES_OF_DOUBT = 0.56, 5.0, 2.0
 AGEING_YEARS = 8
-CLEAR_MATCH, MOST_LOG_RATIO = 3.0, 9.0  # beyond the second, twins match as well
+CLEAR_MATCH = 20.0  # a likelihood ratio
+MOST_LOG_RATIO = 9.0  # a twin would match as well
 MOST_PHOTOS_SEARCHED = 200
 
 
@@ -37,13 +38,15 @@ class Profiles:
         known: KnownPeople,
         portraits: Portraits,
         parts: Parts,
-        ageing: list[float] | None,
     ) -> None:
         self._mentions, self._known, self._dates = mentions, known, collection.dates
         self._portraits, self._parts = portraits, parts
         self._likeness, self._photo_of_face = portraits.likeness, collection.photo_of_face
         self._faces_by_photo = np.argsort(self._photo_of_face, kind="stable")
         self._face_start = run_starts(np.bincount(self._photo_of_face, None, len(mentions.start)))
+        self._spelling_of_face = np.full(len(portraits.points), -1)
+        likely = portraits.weight > 0.5
+        self._spelling_of_face[portraits.face[likely]] = mentions.spelling[likely]
         self.are_weak = collection.weak_features
         self.sums = np.vstack([np.zeros((len(known), parts.sums.shape[1]), np.float32), parts.sums])
         self.weight = np.append(np.zeros(len(known)), parts.weight)
@@ -53,7 +56,9 @@ class Profiles:
             if (person := known.answers[face]) is not None:
                 self.sums[person] += portraits.points[face]
                 self.weight[person] += 1
-        self.ageing = ageing or _count_ageing(parts)
+        # The share of people with looks that do not match, which few faces cannot show to be low.
+        varying = AGEING_PER_COSINE * (STEADY_COSINE - self._likeness.own)
+        self._ageing = min(max(varying, FACES_OF_DOUBT / (parts.weight.sum() + 1)), 1)
 
     def is_confirmed(self, person: int) -> bool:
         return person in self._confirmed
@@ -109,18 +114,25 @@ class Profiles:
         )
         return np.maximum(likelihoods, 1 - MOST_TRUST)
 
-    def appear_together(self, part: int, person: int) -> bool:
-        """Whether a photo of either has one face like the part's and another like the person's."""
-        held = [part, *self._held[person][:3]]
-        members = np.concatenate([self._parts.members(one)[:MOST_PHOTOS_SEARCHED] for one in held])
-        photos = np.unique(self._mentions.photo[members])
-        start = run_starts(np.diff(self._face_start)[photos])
-        photo = run_numbers(start)
-        faces = self._faces_by_photo[self._face_start[photos][photo] + run_places(start)]
-        both = [len(self._known) + part, person]
-        like = self._ratios(self._portraits.points[faces], np.ones(len(faces)), both)
-        first, second = (like > np.exp(CLEAR_MATCH)).T & (like[:, ::-1] < 1).T
-        return not set(photo[first].tolist()).isdisjoint(photo[second].tolist())
+    def meetings(self, part: int, person: int) -> tuple[int, float]:
+        """The photos of either that have one face like the part's and another like the person's.
+
+        Returns those in which neither face has another name, and the largest share of all.
+        """
+        portraits, both = self._portraits, [len(self._known) + part, person]
+        unclaimed, shares = 0, [0.0]
+        for one in part, *self._held[person][:1]:
+            members = self._parts.members(one)[:MOST_PHOTOS_SEARCHED]
+            photos = self._mentions.photo[members]
+            start = run_starts(self._face_start[photos + 1] - self._face_start[photos])
+            photo = run_numbers(start)
+            faces = self._faces_by_photo[self._face_start[photos][photo] + run_places(start)]
+            ratios = self._ratios(portraits.points[faces], np.ones(len(faces)), both)
+            first, second = (ratios > CLEAR_MATCH).T & (ratios[:, ::-1] < 1).T
+            is_free = np.isin(self._spelling_of_face[faces], [-1, self._parts.spelling[part]])
+            unclaimed += len(np.intersect1d(photo[first & is_free], photo[second & is_free]))
+            shares.append(len(np.intersect1d(photo[first], photo[second])) / len(photos))
+        return unclaimed, max(shares)
 
     def _pairs(self, members: Indices) -> tuple[Indices, Indices]:
         """The places of the mentions' possible faces in the portraits, and whose each is."""
@@ -144,11 +156,8 @@ class Profiles:
         lengths = np.outer(np.linalg.norm(sums, axis=1), np.linalg.norm(others, axis=1))
         cosines = sums @ others.T / np.maximum(lengths, 1e-9)
         left = (cosines - AGED_COSINE / 2) * AGED_COSINE / self._likeness.spread**2
-        with_two, well_photographed = self.ageing
-        # The name in question is itself one of those counted.
-        share = (max(with_two - 1, 0) + USUAL_AGEING) / max(well_photographed, 1)
         explained = [self._known.is_merged(one) or self._years_apart(part, one) for one in people]
-        return np.where(explained, 1.0, share * np.exp(np.clip(left, -1, 1))) * (lengths > 0)
+        return np.where(explained, 1.0, self._ageing * np.exp(np.clip(left, -1, 1))) * (lengths > 0)
 
     def _years_apart(self, part: int, person: int) -> bool:
         if not self._parts.is_look[part] or not self._held[person]:
@@ -164,15 +173,3 @@ class Profiles:
 def trust_in(photos: Floats) -> Floats:
     """The probability that a look which is worth so many photos is really that of its name."""
     return np.asarray(1 - (1 - TRUST_PER_PHOTO) ** np.minimum(photos, 4))
-
-
-def _count_ageing(parts: Parts) -> list[float]:
-    """How many well photographed names have a second look, and how many there are."""
-    is_large = parts.is_look & (parts.photos >= LEAST_LOOK)
-    size = len(parts) and parts.spelling.max() + 1
-    enough = np.bincount(parts.spelling, parts.photos * is_large, size) >= WELL_PHOTOGRAPHED
-    groups = np.unique(
-        np.column_stack([parts.spelling, parts.pinned])[is_large], axis=0, return_counts=True
-    )
-    with_two = np.unique(groups[0][groups[1] > 1, 0])
-    return [float(enough[with_two].sum()), float(enough.sum())]
