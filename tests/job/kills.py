@@ -163,10 +163,11 @@ class Trials:
 
 
 def answer(address, face, person):
-    body = json.dumps({"action": "confirm", "faces": {face: ""}, "person": person}).encode()
+    given = {"face": face, "said": 0, "action": "confirm", "person": person}
+    body = json.dumps({"answers": [given]}).encode()
     request = Request(f"{address}api/answer", body, {"Content-Type": "application/json"})
     with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
-        assert json.load(response)["saved"]
+        assert json.load(response)["decision"]
 
 
 if __name__ == "__main__":
