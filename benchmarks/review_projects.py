@@ -22,7 +22,9 @@ from mildml.store.project import Project
 
 def add_photo(project, path, size, faces, mentions, text="", period=None):
     """Store a photo as if it were read. Returns the ids of its (box, score, vector) faces."""
-    photo = save_content(project, None, Content(path, 1, 1, path, path, *size, "sface"))
+    file = project.root / path
+    stamp = (file.stat().st_size, file.stat().st_mtime_ns) if file.exists() else (0, 0)
+    photo = save_content(project, None, Content(path, *stamp, path, path, *size, "sface"))
     save_caption(project, photo, Caption(text, tuple(mentions), None, period, ""))
     ids = [add_face(project, photo, Box(*box)) for box, _, _ in faces]
     for id, (_, score, vector) in zip(ids, faces, strict=True):

@@ -3,8 +3,10 @@
 import json
 import signal
 import socket
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -12,15 +14,26 @@ import pytest
 
 from mildml.cli import main
 from mildml.pipeline.naming import name_everything
-from tests.review.scene import outcome
-from tests.review.serving import running_review
+from mildml.store.exports import results
+
+
+@contextmanager
+def running_review(project):
+    """Yields the process and the address that it printed."""
+    command = [sys.executable, "-m", "mildml", "review", "--project", project, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, process.stdout.readline().strip()
+        finally:
+            process.kill()
 
 
 def confirm(address, face):
-    body = json.dumps({"action": "confirm", "faces": {face: ""}, "person": f"Sitter {face}"})
+    answer = {"face": face, "said": 0, "action": "confirm", "person": f"Sitter {face}"}
+    body = json.dumps({"answers": [answer]})
     request = Request(f"{address}api/answer", body.encode(), {"Content-Type": "application/json"})
     with build_opener(ProxyHandler({})).open(request) as response:
-        return json.load(response)["saved"]
+        return len(json.load(response)["faces"])
 
 
 def test_no_answer_is_lost_to_other_tabs_a_naming_beside_them_or_a_kill(project):
@@ -30,7 +43,8 @@ def test_no_answer_is_lost_to_other_tabs_a_naming_beside_them_or_a_kill(project)
         with project.alone():
             name_everything(project)
         assert list(saved) == [1] * len(faces)
-    assert outcome(project, faces) == [(f"Sitter {face}", "confirmed") for face in faces]
+    outcome = {f.face_id: (f.person, f.status) for f in results(project, face_ids=faces)}
+    assert outcome == {face: (f"Sitter {face}", "confirmed") for face in faces}
     assert project.db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
 
     with running_review(project.folder) as (process, second):

@@ -1,7 +1,6 @@
 """The application as a browser's requests meet it: its guards, bad input, and images."""
 
 import io
-import shutil
 
 import pytest
 from PIL import ExifTags, Image
@@ -9,20 +8,25 @@ from PIL import ExifTags, Image
 from mildml.pipeline.reviewing.review import Review
 from mildml.review.app import create_app
 from mildml.review.guard import MAX_REQUEST_BYTES, Keys
-from tests.review.scene import STAR, faces_of, give, outcome, settle
+from mildml.store.freshness import drop_habits
+from tests.review.staging import HUSBAND, STAR, STRANGER, WIFE
 
-KEYS = {"token": "the-token", "ticket": "the-ticket"}
-ANSWER = {"action": "confirm", "faces": {"1": ""}, "person": "Ida Rowe"}
-
-
-@pytest.fixture
-def app(project, review):
-    return create_app(project.folder, review, Keys(**KEYS))
+VIEWS = "overview", "people", "groups", "pairs", "photos", "history", "names?q=a", "state"
 
 
-@pytest.fixture
-def client(app):
-    return app.test_client()
+def answering(*faces, **changes):
+    fields = {"said": 0, "action": "confirm", "person": "Ida Rowe"} | changes
+    return {"answers": [{"face": face} | fields for face in faces]}
+
+
+def post(client, path, body):
+    response = client.post(f"/the-token/api/{path}", json=body)
+    assert response.status_code == 200, response.text
+    return response.json
+
+
+def outcome(project):
+    return list(map(tuple, project.db.execute("SELECT person_id, status FROM face")))
 
 
 def test_every_route_needs_the_token(app, client):
@@ -48,7 +52,9 @@ def test_the_ticket_opens_the_page_once(client):
 )  # fmt: skip
 def test_other_hosts_and_origins_are_refused(client, project, headers):
     before = outcome(project)
-    assert client.post("/the-token/api/answer", json=ANSWER, headers=headers).status_code == 403
+    assert (
+        client.post("/the-token/api/answer", json=answering(1), headers=headers).status_code == 403
+    )
     assert client.get("/the-token/face/1", headers=headers).status_code == 403
     assert outcome(project) == before
 
@@ -65,22 +71,25 @@ def test_nothing_may_be_cached_or_load_from_elsewhere(client, path):
     ("path", "body", "status"),
     [
         ("answer", [], 400),
-        ("answer", ANSWER | {"action": "forgotten"}, 400),
-        ("answer", ANSWER | {"faces": [1]}, 400),
-        ("answer", ANSWER | {"faces": {"1 OR 1": ""}}, 400),
-        ("answer", ANSWER | {"faces": {"9" * 30: ""}}, 400),
-        ("answer", ANSWER | {"person": 7}, 400),
-        ("answer", ANSWER | {"person": " "}, 409),
-        ("answer", ANSWER | {"person": "x" * 201}, 409),
-        ("answer", ANSWER | {"person": "Ida\0"}, 409),
-        ("answer", ANSWER | {"person": "x" * MAX_REQUEST_BYTES}, 413),
-        ("undo", {"undo": 5}, 409),
-        ("draw", {"photo": 1, "x": float("nan"), "y": 0, "width": 50, "height": 50}, 400),
-        ("draw", {"photo": 1, "x": 9000, "y": 0, "width": 50, "height": 50}, 409),
-        ("draw", {"photo": 10**6, "x": 0, "y": 0, "width": 50, "height": 50}, 409),
-        ("rename", {"person": "Nobody \ud800", "name": "Ida Rowe"}, 409),
-        ("forget", {"person": "Nobody Known"}, 409),
-        ("question", {"face": 10**6}, 409),
+        ("answer", answering(), 409),
+        ("answer", answering(1, action="forgotten"), 400),
+        ("answer", answering("1 OR 1"), 400),
+        ("answer", answering(10**30), 400),
+        ("answer", answering(1, 10**6), 412),
+        ("answer", answering(1, said=7), 412),
+        ("answer", answering(1, person=10**6), 412),
+        ("answer", answering(1, person=" "), 409),
+        ("answer", answering(1, person="x" * 201), 409),
+        ("answer", answering(1, person="Ida\0"), 409),
+        ("answer", answering(1, person="x" * MAX_REQUEST_BYTES), 413),
+        ("undo", {"decision": 5}, 409),
+        ("box", {"photo": 1, "box": [float("nan"), 0, 50, 50]}, 400),
+        ("box", {"photo": 1, "box": [9000, 0, 50, 50]}, 409),
+        ("box", {"photo": 10**6, "box": [0, 0, 50, 50]}, 412),
+        ("rename", {"person": 1, "name": "Ida \ud800"}, 400),
+        ("split", {"person": 1, "faces": []}, 400),
+        ("forget", {"person": 10**6}, 412),
+        ("question", {"kind": "riddle\n"}, 400),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_nothing(client, project, path, body, status):
@@ -92,51 +101,77 @@ def test_bad_input_gets_one_line_and_changes_nothing(client, project, path, body
 
 
 @pytest.mark.parametrize(
-    "path", ["face/999999", "photo/" + "9" * 30, "photo/000/0000000.jpg", "static/../app.py"]
+    "path", ["face/999999", "photo/" + "9" * 30, "photo/team.jpg", "static/../app.py"]
 )
 def test_images_come_by_id_alone(client, path):
     assert client.get(f"/the-token/{path}").status_code == 404
 
 
-def test_search_ignores_case_accents_and_order(client):
-    found = client.get("/the-token/api/people", query_string={"q": "VÉXL zor"}).json
-    assert [(person["name"], person["faces"]) for person in found["people"]] == [(STAR, 12)]
-    assert client.get("/the-token/api/people", query_string={"q": "%"}).json["total"] == 0
-
-
-def test_a_persons_faces_come_least_certain_first(client, review, project):
-    confirmed = faces_of(STAR)[0]
-    give(review, project, "confirm", [confirmed], STAR)
-    faces = client.get("/the-token/api/person", query_string={"name": STAR}).json["faces"]
+def test_a_persons_faces_come_least_certain_first(client, faces_of):
+    confirmed = faces_of[STAR][1]
+    saved = post(client, "answer", answering(confirmed, person=STAR))
+    person = saved["faces"][str(confirmed)]["person"]
+    faces = client.get("/the-token/api/person", query_string={"id": person["id"]}).json["faces"]
     confidences = [face["confidence"] for face in faces]
     assert confidences == sorted(confidences) and faces[-1]["id"] == confirmed
 
 
-def test_the_margin_is_wilsons(client, review, project):
-    for rank, face in enumerate(faces_of(STAR)[:10]):
-        body = {"action": "confirm" if rank else "reject", "faces": {face: ""}, "person": STAR}
-        client.post("/the-token/api/answer", json=body | {"checking": STAR})
-    check = client.get("/the-token/api/overview").json["check"]
+def test_the_spot_check_has_wilsons_margin_and_follows_corrections(client, project, faces_of):
+    def tally():
+        return client.get("/the-token/api/overview").json["check"]
+
+    (star,) = project.db.execute("SELECT id FROM person WHERE name = ?", (STAR,)).fetchone()
+    slip, *others = faces_of[STAR][:10]
+    for face in *others, slip:
+        body = answering(face, action="reject" if face == slip else "confirm", person=star)
+        said = post(client, "answer", body | {"checking": star})["decision"]
     expected = {"checked": 10, "right": 9, "low": 0.5958, "high": 0.9821}
-    assert check == pytest.approx(expected, abs=1e-4)
+    assert tally() == pytest.approx(expected, abs=1e-4)
+    corrected = post(client, "answer", answering(slip, said=said, person=star))["decision"]
+    assert (tally()["checked"], tally()["right"]) == (10, 10)
+    for decision in corrected, said:
+        post(client, "undo", {"decision": decision})
+    assert (tally()["checked"], tally()["right"]) == (9, 9)
 
 
-def test_a_declined_merge_is_not_proposed_again(client, project):
-    other = outcome(project)[1][0]
-    project.db.executescript("DELETE FROM proposal")
-    project.db.execute("INSERT INTO proposal VALUES (?, ?, 0.7)", (STAR, other))
-    assert client.get("/the-token/api/merges").json["total"] == 1
-    client.post("/the-token/api/keep-apart", json={"person": STAR, "into": other})
-    project.db.execute("UPDATE proposal SET first = second, second = first")
-    assert client.get("/the-token/api/merges").json["total"] == 0
+def test_the_queue_waits_for_what_an_answer_may_settle(client, review, project, faces_of):
+    def all_topics():
+        topics = []
+        while question := post(client, "question", {"skipped": topics})["question"]:
+            assert not set(question["topics"]) <= set(topics)
+            topics += question["topics"]
+        return set(topics)
+
+    couple = {*faces_of[WIFE], *faces_of[HUSBAND]}
+    assert couple <= all_topics()
+    post(client, "answer", answering(faces_of[WIFE][0], person=WIFE))
+    assert not couple & all_topics()
+    review.rest(project)
+    assert not couple & all_topics()
 
 
-def test_thumbnails_are_cached_in_the_project_until_forgotten(client, review, project):
-    face = faces_of(STAR)[0]
+def test_dismissing_a_photos_only_face_breaks_nothing(client, review, project, faces_of):
+    face = faces_of[STRANGER][0]
+    post(client, "answer", answering(face, action="not_a_face"))
+    review.spread(project)
+    (photo,) = project.db.execute("SELECT photo_id FROM face WHERE id = ?", (face,)).fetchone()
+    restarted = create_app(project, Review(project), Keys("the-token")).test_client()
+    for path in *VIEWS, f"photo?id={photo}":
+        assert restarted.get(f"/the-token/api/{path}").status_code == 200
+    assert post(restarted, "question", {})["question"] and not review.trouble
+
+
+def test_a_read_only_folder_is_said_before_the_plan(client, monkeypatch):
+    monkeypatch.setattr("os.access", lambda *_: False)  # Permissions do not bind root.
+    assert "--to" in client.post("/the-token/api/sidecars", json={}).text
+
+
+def test_thumbnails_are_cached_in_the_project_until_forgotten(client, project, faces_of):
+    face = faces_of[STAR][1]
     with Image.open(io.BytesIO(client.get(f"/the-token/face/{face}").data)) as thumbnail:
         assert thumbnail.width == thumbnail.height
-    assert project.db.execute("SELECT face_id FROM thumbnail").fetchone()[0] == face
-    review.forget(project, STAR)
+    (person,) = project.db.execute("SELECT person_id FROM thumbnail JOIN face ON id = face_id")
+    post(client, "forget", {"person": person[0]})
     assert client.get(f"/the-token/face/{face}").status_code == 404
     assert project.db.execute("SELECT * FROM thumbnail").fetchall() == []
 
@@ -148,9 +183,8 @@ def test_faces_show_while_another_program_writes(client, project):
 
 
 def test_a_photo_that_changed_size_is_not_shown_under_old_boxes(client, project, tmp_path):
-    shutil.copytree(project.root / "000", tmp_path / "photos/000")
-    project.remember(root=str(tmp_path / "photos"))
-    Image.new("L", (100, 100)).save(tmp_path / "photos/000/0000000.jpg")
+    project.remember(root=str(tmp_path))
+    Image.new("L", (100, 100)).save(tmp_path / "team.jpg")
     assert "edited" in client.get("/the-token/api/photo?id=1").json["problem"]
     assert client.get("/the-token/face/1").status_code == 404
 
@@ -179,23 +213,23 @@ def test_a_thumbnail_shows_its_box_in_a_large_turned_photo(client, project, tmp_
 def test_a_project_that_is_bare_or_not_yet_named_still_opens(project, emptied):
     project.db.execute(f"DELETE FROM {emptied}")
     if emptied == "point":
-        project.remember(habits=None)
+        drop_habits(project)
     review = Review(project)
-    client = create_app(project.folder, review, Keys(**KEYS)).test_client()
-    for path in "overview", "people", "groups", "merges", "photos", "person?name=A", "names?q=a":
+    client = create_app(project, review, Keys("the-token")).test_client()
+    for path in VIEWS:
         assert client.get(f"/the-token/api/{path}").status_code == 200
     for path in "question", "check":
-        assert client.post(f"/the-token/api/{path}", json={}).status_code == 200
-    saved = client.post("/the-token/api/answer", json=ANSWER).json["saved"]
-    settle(review, project)
-    assert saved == (emptied == "point")
-    assert ("mildml name" in client.get("/the-token/api/state").json["warning"]) == bool(saved)
+        post(client, path, {})
+    is_saved = client.post("/the-token/api/answer", json=answering(1)).status_code == 200
+    review.spread(project)
+    assert is_saved == (emptied == "point")
+    assert ("not finished" in client.get("/the-token/api/state").json["warning"]) == is_saved
 
 
 def test_no_face_is_drawn_while_the_features_change(client, project):
     project.remember(features="sift")
-    box = {"photo": 1, "x": 0, "y": 0, "width": 50, "height": 50}
-    assert "changing its features" in client.post("/the-token/api/draw", json=box).text
+    box = {"photo": 1, "box": [0, 0, 50, 50]}
+    assert "changing its features" in client.post("/the-token/api/box", json=box).text
 
 
 def test_an_answer_that_cannot_be_saved_is_not_acknowledged(client, project):
@@ -203,6 +237,6 @@ def test_an_answer_that_cannot_be_saved_is_not_acknowledged(client, project):
         "CREATE TRIGGER full BEFORE UPDATE ON photo BEGIN SELECT raise(ABORT, 'disk full'); END"
     )
     before = outcome(project)
-    response = client.post("/the-token/api/answer", json=ANSWER)
+    response = client.post("/the-token/api/answer", json=answering(1))
     assert response.status_code == 503 and "disk full" in response.text
     assert outcome(project) == before

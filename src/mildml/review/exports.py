@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort
 from msgspec import Struct
 
 from mildml.errors import MildMLError
-from mildml.pipeline.decisions_file import write_decisions
+from mildml.pipeline.decisions.file import write_decisions
 from mildml.pipeline.export.regions import export_regions
 from mildml.pipeline.export.tables import write_csv, write_json_lines
 from mildml.review import asked

@@ -82,10 +82,9 @@ def state() -> Json:
             "`mildml name` or another command is at work on this project. You can go on, and the"
             " page will catch up when it has finished."
         )
-    elif load_habits(project) is None:
-        warning = (
-            "Naming has not finished. Answers are saved, and spread once `mildml name` has run."
-        )
+    elif load_habits(project) is None and not warning:
+        then = "`mildml name` has run" if review.is_resting else "that is done, in a moment"
+        warning = f"Naming has not finished. Your answers are saved, and spread once {then}."
     waiting = asked.questions().waiting
     return {
         "waiting": waiting,

@@ -55,7 +55,7 @@ def photo(project: Project, photo_id: int) -> Json:
         "path": found.path,
         "width": found.width,
         "height": found.height,
-        "has_back": stored.has_back(project, photo_id),
+        "has_back": found.back is not None,
         "problem": problem,
         "caption": _marked(stored.caption_of(project, photo_id), mentions, names),
         "mentions": [

@@ -11,13 +11,16 @@ import { hush, tell } from "./notice.js";
 
 const MILLISECONDS_TO_SEE = 150;
 const MILLISECONDS_TO_NOTICE = 500; // a change that the user did not ask for
-const MILLISECONDS_BETWEEN_BURSTS = 900;
+const MILLISECONDS_IN_A_BURST = 700; // from one key to the next
+const MILLISECONDS_IN_A_NAME = 4000; // for a slow typist
+const TYPE_A_NAME = "t";
 const ALWAYS_FREE = /^(Tab|Shift|Control|Alt|AltGraph|Meta|CapsLock|Page.*|Home|End|F\d+)$/;
 
 const main = document.querySelector("main");
 let current = null;
 let lastHeeded = "";
 let burstEnds = 0;
+let isName = false; // The ignored burst looks like a name being typed.
 
 export const isBusy = () => current !== null || hasDialog();
 const hasDialog = () => document.querySelector("dialog") !== null;
@@ -65,7 +68,6 @@ function buttonFor(key, target) {
   return [...main.querySelectorAll("[aria-keyshortcuts]")].find(
     (one) =>
       one.getAttribute("aria-keyshortcuts").toLowerCase().split(" ").includes(key) &&
-      !one.disabled &&
       !one.closest("[hidden]"),
   );
 }
@@ -93,10 +95,15 @@ function admitKey(event, undo) {
   if (isInBurst || current || isStrayLetter) {
     ignore(event);
     // Nothing counts on a key that is only pressed again.
-    if (!isInBurst && key === lastHeeded && !isStrayLetter) return;
-    burstEnds = event.timeStamp + MILLISECONDS_BETWEEN_BURSTS;
-    if (isInBurst)
-      tell("Those keys were ignored, as the page was not ready for them. Pause, and go on.");
+    if (!isInBurst && key === lastHeeded && key !== TYPE_A_NAME) return;
+    isName = (isInBurst && isName) || isStrayLetter || key === TYPE_A_NAME;
+    burstEnds =
+      event.timeStamp +
+      (isName && key !== "enter" ? MILLISECONDS_IN_A_NAME : MILLISECONDS_IN_A_BURST);
+    if (isInBurst || isName)
+      tell(
+        "Those keys were ignored, so that they cannot answer by accident. Press Escape to go on.",
+      );
     return;
   }
   lastHeeded = key;
@@ -106,6 +113,7 @@ function admitKey(event, undo) {
 }
 
 function admitClick(event) {
+  burstEnds = 0;
   const control = event.target.closest("button, input[type=checkbox]");
   if (!control) return;
   // The second half of a double click would press whatever has taken the button's place.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mildml.store.project import Project, among
 from mildml.store.review.rows import PRESENT, SURE, at_once
 
-LEAST_ASKED = 0.1  # With no likelier candidate, there is nothing to ask about a face.
+LEAST_ASKED = 0.1  # If its candidates add up to less, there is nothing to ask about a face.
 LEAST_PROPOSED = 0.25  # A less likely name is offered, but never put on a face.
 
 
@@ -36,7 +36,7 @@ def doubts_in(project: Project, photo_ids: Iterable[int] | None) -> list[Doubt]:
         odds = {id: p for id, p in candidates if id in known} | ({own: confidence} if own else {})
         # Confirming a second face in a photo would only take the name from the first.
         odds = {id: p for id, p in odds.items() if id not in rejected and id not in confirmed}
-        if own in odds or max(odds.values(), default=0) >= LEAST_ASKED:
+        if own in odds or sum(odds.values()) >= LEAST_ASKED:
             doubts[face] = Doubt(face, photo, None, 0, min(sum(odds.values()), 1))
             claims += [(id != own, -p, face, id) for id, p in odds.items()]
     taken = defaultdict(set)

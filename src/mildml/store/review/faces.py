@@ -56,11 +56,6 @@ def caption_of(project: Project, photo_id: int) -> str:
     return str(row[0])
 
 
-def has_back(project: Project, photo_id: int) -> bool:
-    query = "SELECT 1 FROM photo WHERE id = ? AND back IS NOT NULL"
-    return project.db.execute(query, (photo_id,)).fetchone() is not None
-
-
 def mentions_in_photo(project: Project, photo_id: int) -> list[ShownMention]:
     """In the caption's order, without those that only hold a place."""
     rows = project.db.execute(

@@ -1,8 +1,8 @@
 // Where each face's label goes, so that it covers no face and no other label.
 
-const LINE = 17;
-const PADDING = 5;
-const GAP = 2;
+const LINE = 15;
+const PADDING = 3;
+const GAP = 1;
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 ruler.font = "600 12px system-ui, sans-serif"; // as in the style sheet
 

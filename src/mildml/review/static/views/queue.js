@@ -12,13 +12,14 @@ import { spreading } from "../status.js";
 import { precision } from "./overview.js";
 
 const MILLISECONDS_FOR_IMAGES = 400;
+const MILLISECONDS_FOR_FACES = 30_000;
 const KINDS = {
   face: [faceQuestion, "Choose the name, or type another."],
   photo: [
     ({ photo }, controls) => sheet(photo, controls),
     "Check the amber names. Drag a name to move it.",
   ],
-  people: [peopleQuestion, "Take out the faces that do not belong, and confirm the rest."],
+  people: [peopleQuestion, "These names were suggested, and wait for your word."],
   group: [groupQuestion, "This face recurs, and no caption names it."],
   merge: [pairQuestion, "Two names may mean the same person."],
   split: [pairQuestion, "Two people may share one name."],
@@ -143,11 +144,18 @@ function kindChooser(only = "") {
   return el("select", { "aria-label": "Ask about", onchange }, Object.entries(CHOICES).map(option));
 }
 
-// The question appears with its pictures, unless they are slow.
+// Enter would confirm faces unseen, so a question waits for them, but only briefly for its photo.
 function imagesOf(content) {
-  const loads = [...content.querySelectorAll("img")].map((image) => {
-    image.loading = "eager";
-    return image.decode();
-  });
-  return Promise.race([Promise.allSettled(loads), pause(MILLISECONDS_FOR_IMAGES)]);
+  const loaded = (selector, milliseconds) => {
+    const images = [...content.querySelectorAll(selector)];
+    for (const image of images) image.loading = "eager";
+    return Promise.race([
+      Promise.allSettled(images.map((image) => image.decode())),
+      pause(milliseconds),
+    ]);
+  };
+  return Promise.all([
+    loaded(".tile img, .asked img, .pair img", MILLISECONDS_FOR_FACES),
+    loaded("img", MILLISECONDS_FOR_IMAGES),
+  ]);
 }
