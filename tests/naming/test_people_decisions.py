@@ -24,7 +24,7 @@ def test_an_answer_takes_its_part_of_the_caption_and_frees_the_other_name():
 def test_confirming_a_like_name_leaves_the_captions_person_their_mention(elsewhere):
     album = Album()
     album.add(["maria"], ["Maria Rossi"], times=elsewhere)
-    marta, maria = album.add(["marta", "maria"], ["Maria Rossi"])
+    marta, _ = album.add(["marta", "maria"], ["Maria Rossi"])
     album.confirm(marta, "Marta Rossi")
     naming = album.name()
     assert labels(naming.person[marta:]) == ["Marta Rossi", "Maria Rossi"]
