@@ -39,6 +39,10 @@ def pair(first=0, second=4, pose=0):
     return scene((320, 200), [(first, 30, 20, 92), (second, 190, 60, 92)], pose)
 
 
+def faded(photo):
+    return Image.fromarray((np.asarray(photo) * 0.15 + (200, 185, 160)).astype(np.uint8))
+
+
 def faces_per_box(faces, boxes):
     return [sum(box.shared_area(face.box) > 0.6 * face.box.area for face in faces) for box in boxes]
 

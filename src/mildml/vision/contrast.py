@@ -25,8 +25,20 @@ def restored(pixels: Pixels) -> Pixels:
     return np.asarray(cv2.LUT(pixels, table.clip(0, 255).astype(np.uint8)[None]), np.uint8)
 
 
+def revived(face: Pixels) -> Pixels:
+    """A faded face with just enough contrast, and its colour kept. Any other is left as it is."""
+    darkest, lightest = _tones(face)
+    gain = _FADED_BELOW / max((lightest - darkest).max(), _FADED_BELOW / _MOST_GAIN)
+    if gain <= 1:
+        return face
+    middle = (darkest + lightest).mean() / 2
+    table = (np.arange(256) - middle) * gain + 128 + (middle - 128) / gain
+    table[0] = 0  # what lies past the photo's edge
+    return np.asarray(cv2.LUT(face, table.clip(0, 255).astype(np.uint8)), np.uint8)
+
+
 def _tones(pixels: Pixels) -> tuple[Floats, Floats]:
-    """Those of the middle of the print: its border and the scanner's lid do not fade with it."""
+    """Those of the middle: a print's border and the scanner's lid do not fade with it."""
     height, width = pixels.shape[:2]
     step = max(min(height, width) // _SAMPLED_SIDE, 1)
     middle = pixels[height // 8 : height - height // 8, width // 8 : width - width // 8]

@@ -7,6 +7,7 @@ import numpy as np
 
 from mildml.arrays import Vectors
 from mildml.geometry import Box
+from mildml.vision.contrast import revived
 from mildml.vision.face import Detection, Pixels
 from mildml.vision.networks import STRIDES, load_sface, load_yunet
 from mildml.vision.runtime import has_fast_bytes
@@ -38,7 +39,8 @@ class SFace:
         return _vote(np.concatenate(proposals))
 
     def describe(self, aligned: Pixels) -> Vectors:
-        vector = self._recogniser(aligned)[0].ravel()
+        # To SFace, all faded faces look somewhat alike.
+        vector = self._recogniser(revived(aligned))[0].ravel()
         return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
 
