@@ -185,6 +185,7 @@ def _reads_as_proper(tokens: list[Token], index: int, language: str) -> bool:
     if language == "de" and token.capital and not token.text.isupper():
         noble = before.key == "von" and tokens[index - 2].word.usual_given
         placed = after.key == POSITION_MARK or before.key == LIST_MARK
+        placed = placed or (before.key in grammar.VERSUS and tokens[index - 2].key == POSITION_MARK)
         return word.thing or expected or noble or placed
     if word.thing and before.capital and after.key not in grammar.DETERMINERS[language]:
         # "Ann Lee and Tom Roe walk" has a plural verb where "Tom Roe Walk" has a street.

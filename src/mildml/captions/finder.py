@@ -1,7 +1,7 @@
 """A caption to its people: the steps in order."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mildml.captions.casing import recased, restore_capitals
@@ -17,6 +17,7 @@ from mildml.captions.positions.placing import place_people
 from mildml.captions.text import overwrite, plain_text
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token, guess_language, tokenize
 from mildml.mention import Mention
+from mildml.position import Position
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +74,7 @@ def _people(caption: _Caption, phrases: list[Phrase], roster: Roster | None) -> 
     people = group_mentions(tokens, complete_names(tokens, phrases, language), language)
     mentions = sorted((phrase for person in people for phrase in person), key=lambda p: p.first)
     positions = place_people(tokens, mentions, caption.markers, language)
+    positions = _for_couples(mentions, positions)
     stated = {phrase.first: position for phrase, position in zip(mentions, positions, strict=True)}
     return [
         Mention(
@@ -83,3 +85,18 @@ def _people(caption: _Caption, phrases: list[Phrase], roster: Roster | None) -> 
         )
         for person in people
     ]
+
+
+def _for_couples(mentions: list[Phrase], positions: list[Position | None]) -> list[Position | None]:
+    """What is said of "Mr. and Mrs. Roe" holds for both, and does not tell which is which."""
+    shared = list(positions)
+    spouses = [n for n, phrase in enumerate(mentions) if phrase.coupled]
+    for one, other in zip(spouses[::2], spouses[1::2], strict=False):
+        first, second = positions[one], positions[other]
+        if first and second:
+            if (first.from_left, first.from_right) != (None, None):
+                shared[one], shared[other] = (replace(p, couple=True) for p in (first, second))
+        elif stated := first or second:
+            both = replace(stated, from_left=None, from_right=None, centre=False)
+            shared[one] = shared[other] = None if both == Position() else both
+    return shared

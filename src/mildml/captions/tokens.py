@@ -61,14 +61,16 @@ def guess_language(text: str) -> str:
     mixed_case = not (text.isupper() or (text.istitle() and len(words) > 4))
     votes = dict.fromkeys(grammar.FUNCTION_WORDS, 0.0)
     votes["en"] = 0.9
-    foreign = []
+    foreign, nouns = [], []
     for before, word in pairwise(["", *words]):
         if before == "en" and word.istitle() and _is_personal(_read_word(word, "en")):
             votes["nl"] += 0.5  # in French and Spanish, a place follows
         # In mixed case a capitalised "De" or "La" inside the text belongs to a name.
-        if mixed_case and before and not word.islower():
-            continue
         key, english, _ = _read_word(word, "en")
+        if word.istitle() and english.unknown and len(key) > 4:
+            nouns.append(key)
+        if mixed_case and before and not word.islower() and word not in ("Und", "Et"):
+            continue
         speakers = ["fr"] if word == "à" else grammar.LANGUAGES_OF.get(key, [])
         in_name = key in grammar.PARTICLES and not before.islower()
         weak = in_name or key == "met" or (len(word) == 1 and word.isupper())
@@ -84,6 +86,9 @@ def guess_language(text: str) -> str:
         # "Wolfgang denkt" has no function word.
         for language in votes:
             votes[language] += any(listed(key, "common", language) for key in foreign[:50])
+    elif nouns and len(words) < 5 and votes["en"] == sum(votes.values()) == 0.9:
+        # Nor has "Gute Laune", whose capitals are German.
+        votes["de"] += any(look_up(key, "de").common for key in nouns)
     most = max(votes.values())
     leaders = [language for language, count in votes.items() if count == most]
     if most <= 0 or "en" in leaders:

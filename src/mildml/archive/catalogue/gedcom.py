@@ -77,7 +77,7 @@ def _text(line: TrueLine, tag: str) -> str:
 
 def _read_names(person: TrueLine) -> list[_Name]:
     """The preferred name comes first."""
-    names = []
+    names: list[_Name] = []
     for line in person.get_sub_lines("NAME")[:_MOST_NAMES]:
         before, surname, after, *_ = [*line.payload.split("/"), "", ""]
         nicknames = [*_NICKNAME.findall(before), *_text(line, "NICK").split(",")]

@@ -77,6 +77,7 @@ UNNAMED = _set(
     """unidentified unknown unnamed unk unbekannt unbekannte unbekannter inconnu inconnue inconnus
     desconocido desconocida desconocidos onbekend onbekende"""
 )
+VERSUS = _set("against versus vs gegen contre contra tegen")
 HEDGES = _set(
     """possibly probably perhaps maybe presumably likely poss prob unconfirmed uncertain vermutlich
     wahrscheinlich vielleicht möglicherweise wohl evtl vermutl peut-être probablement posiblemente

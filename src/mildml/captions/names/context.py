@@ -98,6 +98,11 @@ class Context:
         )
 
     @property
+    def opposed(self) -> bool:
+        """As "Roe" is in "Lee (left) against Roe"."""
+        return self.earlier.key == POSITION_MARK and self.before.key in grammar.VERSUS
+
+    @property
     def greeted(self) -> bool:
         """As in "greets Ann Lee"."""
         return bool(_GREETING.fullmatch(self.before.key))

@@ -21,9 +21,13 @@ def add_family(tokens: list[Token], phrases: list[Phrase], language: str) -> lis
         if not (elder or token.word.title or token.key == "m."):
             continue
         known = at.get(index)
+        if known and token.key == "mr" and tokens[index + 1].key == "mrs":  # "Mr_Mrs_Penn.jpg"
+            known.opening = index + 1
+            at[index] = _spouse(tokens, index, known, language) or known
+            continue
         if known and known.certainty and (known.opening, known.last) != (index, index):
             continue
-        joined = tokens[index + 1].key in grammar.AND[language]
+        joined = tokens[index + 1].key in grammar.AND[language] | {"/"}
         partner = at.get(index + 2) if joined else None
         if found := partner and _spouse(tokens, index, partner, language):
             at[index] = found
@@ -50,6 +54,10 @@ def _spouse(tokens: list[Token], index: int, partner: Phrase, language: str) -> 
         couple = one_wife and title.capital and title.key not in grammar.RELATIVES
     if not couple:
         return None
+    if len(partner.core) == 1 and partner.core[0].word.usual_given and _names_her(tokens, partner):
+        partner.address, partner.titled = "", False
+        return None
+    partner.coupled = True
     # "Mr. and Mrs. Ida Penn" does not give his name.
     borrowed = partner.address or title.key in WOMENS_TITLES
     words = partner.words if borrowed else partner.core[-1:]
@@ -57,6 +65,12 @@ def _spouse(tokens: list[Token], index: int, partner: Phrase, language: str) -> 
     titles = tokens[index - (tokens[index - 1].key == "great") : index + 1]
     spouse.address = form_of_address(titles, spouse.core, language)
     return spouse
+
+
+def _names_her(tokens: list[Token], phrase: Phrase) -> bool:
+    """As in "Mr. and Mrs. Walter and Ida Penn"."""
+    joint, *name = tokens[phrase.last + 1 : phrase.last + 4]
+    return joint.key in ("and", "&") and all(t.capital and not t.word.title for t in name)
 
 
 def _elder(tokens: list[Token], index: int, at: dict[int, Phrase], language: str) -> Phrase | None:
@@ -121,5 +135,6 @@ def _is_alias(tokens: list[Token], phrase: Phrase, at: dict[int, Phrase]) -> boo
     before, after = tokens[start - 1].key, tokens[phrase.last + 1].key
     earlier, later = at.get(start - 2), at.get(phrase.last + 2)
     apposed = "(," if start < phrase.first or tokens[phrase.last].text.islower() else "("
-    beside = [earlier] * (before in apposed) + [later] * (after in apposed)
+    labelled = after in ("-", "–", "=") and start == 1 and later is not None and len(later.core) > 1
+    beside = [earlier] * (before in apposed) + [later] * (after in apposed or labelled)
     return any(p and p.certainty and not kind_of_elder(p.words[-1]) for p in beside)

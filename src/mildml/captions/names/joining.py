@@ -6,12 +6,13 @@ from dataclasses import replace
 from mildml.captions.casing import usual_case
 from mildml.captions.lexicon import grammar
 from mildml.captions.lexicon.words import is_womans_name
+from mildml.captions.names.address import form_of_address
 from mildml.captions.names.context import link_between
 from mildml.captions.names.family import add_family
 from mildml.captions.names.grades import FAINT, LIKELY
 from mildml.captions.names.runs import Phrase
 from mildml.captions.tokens import Token
-from mildml.wordlists import FAMILY_WORDS
+from mildml.wordlists import FAMILY_WORDS, WOMENS_TITLES
 
 _LIFE_DATES = re.compile(r"\d{4}-")
 _HEDGE = "|".join(sorted(grammar.HEDGES))
@@ -139,11 +140,19 @@ def _surname_first(
         goes_on = after.is_word or after.key in grammar.AND[language]
         goes_on = goes_on or (after.key == "," and later.word.given)
         turned = only_given and not goes_on and _is_index_entry(tokens, left, right)
-    if not turned:
+    wife = later.key in WOMENS_TITLES and after.key == "," and _ends_entry(tokens, right.last + 3)
+    if not (turned or (wife and only_given)):
         return None
     suffix = right.words[-1:] if right.words[-1].is_suffix else []
     words = [*right.words[: len(right.words) - len(suffix)], *left.words, *suffix]
-    return replace(left, last=right.last, words=words, certainty=LIKELY)
+    name = replace(left, last=right.last + 2 * wife, words=words, certainty=LIKELY)
+    titles = [later] if wife else tokens[right.opening : right.first]  # "Penn, Walter, Mrs."
+    name.address = form_of_address(titles, name.core, language)
+    return name
+
+
+def _ends_entry(tokens: list[Token], index: int) -> bool:
+    return not tokens[index].is_word and tokens[index].key != "&"
 
 
 def _is_index_entry(tokens: list[Token], left: Phrase, right: Phrase) -> bool:

@@ -28,6 +28,8 @@ def judge_lone_word(phrase: Phrase, context: Context) -> float:
         return FAINT if word.unknown and context.later.word.region else 0
     if context.marked and not (context.located or context.preposition):
         return LIKELY if word.name else 0 if word.plain else DOUBTFUL
+    if context.opposed and word.surname and not word.region:
+        return FAIR
     if _is_something_else(word, context):
         return 0
     if context.described and not (

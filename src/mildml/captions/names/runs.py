@@ -29,6 +29,7 @@ class Phrase:
     titled: bool = False
     address: str = ""  # a title without which the name would be another's: "Mrs.", "Grandma"
     certainty: float = 0.0
+    coupled: bool = False  # one of "Mr. and Mrs. Roe", who may stand either way round
     hedged: bool = False  # the caption itself doubts who it is
     core: list[Token] = field(init=False)  # the words without particles and suffixes
 
@@ -154,7 +155,7 @@ def _name_within(tokens: list[Token], run: list[int], language: str) -> Phrase |
         cut += skip
     end = len(words)
     while end - cut > 1 and _is_remark(
-        words[cut], words[end - 1], tokens[run[end - 1] + 1], titled or end - cut > 2
+        [words[cut], *words[max(end - 2, cut + 1) : end]], tokens[run[end - 1] + 1], titled
     ):
         end -= 1
     # Letters after a full name are honours: "DSO", "PhD".
@@ -165,7 +166,7 @@ def _name_within(tokens: list[Token], run: list[int], language: str) -> Phrase |
     ):
         end -= 1
     name, little = words[cut:end], words[0].key in ("little", "young")
-    if not 0 < len(name) <= _MAX_WORDS or all(word.initial for word in name):
+    if not 0 < len(name) <= _MAX_WORDS or all(w.initial or w.key in grammar.UNNAMED for w in name):
         return None
     if cut and not titled and len(name) == 1 and not (name[0].word.usual_given or little):
         return None
@@ -251,14 +252,15 @@ def _description_length(words: list[Token], follows_of: bool) -> int:
     return 0
 
 
-def _is_remark(first: Token, token: Token, after: Token, whole: bool) -> bool:
-    """Whether a run's last word only says something of the name: "Ruth Age 20", "Ruth Swimming".
-
-    The name is `whole` without it if it has a title or two other words.
-    """
-    word = token.word
-    if _is_date(token, after):
+def _is_remark(name: list[Token], after: Token, titled: bool) -> bool:
+    """Whether a run's last word only says something of the name: "Age 20", "Portrait", "Seattle"."""
+    first, before, token = name[0], name[-2], name[-1]
+    word, whole = token.word, titled or len(name) > 2
+    if _is_date(token, after) or (token.key in ("abt", "ca", "approx") and after.key.isdigit()):
         return True
+    place = word.region or (word.town and after.key.isdigit())
+    if place and not word.name and len(name) > 2 and before.key not in grammar.PARTICLES:
+        return first.word.given and before.word.surname and not before.word.usual_given
     if not (word.plain and first.word.given) or word.thing or listed(token.key, "surname", "en"):
         return False
     counted = after.key.isdigit() and len(after.key) < 3 and word.frequent
