@@ -78,8 +78,9 @@ def answer() -> Json:
     hidden = [decisions.Hidden(h.photo, h.person, h.hidden) for h in [given.hidden] if h]
     with project.transaction():
         entry = decisions.answer(project, answers, hidden=hidden)
-        for one in given.answers if given.checking else ():
-            record_check(project, one.face, given.checking)
+        if given.checking:
+            for one in given.answers:
+                record_check(project, one.face, given.checking)
         faces = shapes.faces(project, [one.face for one in given.answers])
     after = {face["id"]: {"said": face["said"], "person": face["person"]} for face in faces}
     return _saved(entry) | {"faces": after}

@@ -84,7 +84,7 @@ def update_index(project: Project) -> None:
             " FROM unindexed_photo JOIN photo USING (id)"
         )
         _replace(project, "photo", [(id, _terms(text)) for id, text in photos])
-        spellings = defaultdict(list)
+        spellings: dict[int, list[str]] = defaultdict(list)
         for name, id in project.db.execute(
             "SELECT name, person_id FROM spelling WHERE person_id IN unindexed_person"
         ):

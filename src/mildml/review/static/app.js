@@ -89,7 +89,7 @@ guardInput(() => entry && undo());
 watchProject(async () => {
   await allSaved();
   if (isBusy()) return false;
-  await refresh?.({ anew: false });
+  refresh?.({ anew: false });
   return true;
 });
 route();

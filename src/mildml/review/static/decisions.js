@@ -66,7 +66,8 @@ async function save(request, restore, afterUndo) {
   } catch (error) {
     const wasLast = steps.at(-1) === step;
     steps = steps.filter((other) => other !== step);
-    if (error.isOutOfDate || (restore && !wasLast)) await turn(() => refresh({ anew: true }));
+    if (error.isOutOfDate || (restore && !wasLast))
+      await turn((signal) => refresh({ anew: true, signal }));
     else if (restore) restore();
     throw error;
   }
@@ -78,9 +79,9 @@ async function withdraw(decision) {
 
 // The number may be a promise.
 export const undoDecision = (decision) =>
-  turn(async () => {
+  turn(async (signal) => {
     await inOrder(async () => withdraw(await decision));
-    await refresh({ anew: true });
+    await refresh({ anew: true, signal });
   });
 
 async function takeBack(step) {

@@ -43,6 +43,7 @@ export async function turn(work, milliseconds = MILLISECONDS_TO_SEE) {
 }
 
 // Returns a function that loads a view's data, and paints it unless it is as it was.
+// `paint` may return false, to say that nothing has moved from under the user's hand.
 export function live(load, paint) {
   let painted = null;
   let calls = 0;
@@ -51,8 +52,7 @@ export function live(load, paint) {
     const data = await load();
     if (call !== calls || painted === JSON.stringify(data)) return;
     painted = JSON.stringify(data);
-    paint(data);
-    if (!isBusy()) turn(() => {}, MILLISECONDS_TO_NOTICE);
+    if (paint(data) !== false && !isBusy()) turn(() => {}, MILLISECONDS_TO_NOTICE);
   };
 }
 

@@ -80,7 +80,9 @@ export function tiles({ badge = () => null, verb = "Select", onChange }) {
     );
   }
 
+  // Returns whether any face has left its place.
   function show(shown) {
+    const before = faces;
     const focused = node.contains(document.activeElement) && document.activeElement.id;
     for (const { id } of shown)
       if (!places.has(id)) places.set(id, { rank: places.size, image: picture("face", id) });
@@ -88,6 +90,7 @@ export function tiles({ badge = () => null, verb = "Select", onChange }) {
     fill(node, faces.map(tile));
     tick(faces.filter((face) => ticked.has(face.id)));
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    return before.some(({ id }, i) => id !== faces[i]?.id);
   }
 
   return {

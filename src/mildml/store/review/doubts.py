@@ -39,7 +39,7 @@ def doubts_in(project: Project, photo_ids: Iterable[int] | None) -> list[Doubt]:
         if own in odds or sum(odds.values()) >= LEAST_ASKED:
             doubts[face] = Doubt(face, photo, None, 0, min(sum(odds.values()), 1))
             claims += [(id != own, -p, face, id) for id, p in odds.items()]
-    taken = defaultdict(set)
+    taken: dict[int, set[int]] = defaultdict(set)
     for is_runner_up, less, face, person in sorted(claims):
         doubt = doubts[face]
         is_free = doubt.person is None and person not in taken[doubt.photo]

@@ -61,6 +61,7 @@ export class Seating {
     const kept = action === "confirm" ? person : undefined;
     this.seats.set(face.id, { kind, person: kept, isAnswered: action !== "clear" });
     this.held.set(face.id, kept);
+    this.hidden = this.hidden.filter((one) => !isSame(one, kept));
     return [{ face, action, person }];
   }
 

@@ -157,7 +157,6 @@ export async function person(root, { id }) {
       pairCards(page.pairs, show),
     );
     proposals.hidden = !others.length;
-    grid.show(page.faces);
     grid.node.hidden = !page.faces.length;
     fill(
       footer,
@@ -165,6 +164,7 @@ export async function person(root, { id }) {
       faces > page.faces.length && button(`Show all ${number(faces)} faces`, () => turn(loadAll)),
     );
     photos.href = link("photos", { person: shown.id });
+    return grid.show(page.faces) || others.length > 0;
   }
 
   const show = live(() => get("person", { id, all: Boolean(history.state.all) }), paint);

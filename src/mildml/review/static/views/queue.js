@@ -130,9 +130,9 @@ async function askAway(root, source, only) {
   await next();
 
   // A question stays as it was asked, whatever changes meanwhile.
-  return async ({ anew }) => {
+  return async ({ anew, signal }) => {
     if (current.refresh) return current.refresh({ anew });
-    if (anew) return next();
+    if (anew) return next(signal);
     if (current.isEmpty && (await fetchNext()).question && current.isEmpty) await turn(next);
   };
 }

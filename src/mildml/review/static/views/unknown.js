@@ -92,10 +92,10 @@ export async function group(root, { face }) {
         `${counted(faces.length, "face")} without an answer.`,
         guessed && ` Your answers gave a name to ${number(guessed)} of them: check it.`,
       );
-      grid.show(faces);
       grid.node.hidden = !faces.length;
       const back = el("a.button.primary", { href: "#unknown" }, "All groups");
       fill(footer, !faces.length && empty("No face is left in this group", back));
+      return grid.show(faces);
     },
   );
   fill(root, heading("Unknown group", count), grid.node, footer);
