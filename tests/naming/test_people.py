@@ -41,10 +41,9 @@ def test_spellings_stay_apart_when_the_faces_differ(other):
     assert naming.merges == []
 
 
-def test_five_photos_are_enough_to_merge_and_to_recognise():
-    album = Album(bystanders=0)
+def test_a_dozen_photos_are_enough_to_merge_and_to_recognise():
+    album = Album(bystanders=2)
     ada = album.add(["ada"], ["Ada Quill"], times=2) + album.add(["ada"], ["Ada M. Quill"])
-    album.add(["tom"], ["Tom Reed"])
     ada += album.add(["ada"])
     assert persons(album.name(), ada) == {"Ada Quill"}
 
@@ -204,11 +203,12 @@ def test_a_folders_name_is_worth_what_the_collection_shows():
     assert name_by_folders(strangers=8) == {"suggested"}
 
 
-def test_a_word_that_may_be_a_brand_is_only_suggested_unless_the_roster_has_it():
+def test_a_word_that_may_be_a_brand_is_only_suggested_until_a_face_is_confirmed():
     album = Album()
     faces = album.add(["farmer"], [Mention("John Deere", certainty=0.3)], times=12)
     assert statuses(album.name(), faces) == {"suggested"}
-    assert statuses(album.name(roster=[KnownPerson("John Deere")]), faces) == {"named"}
+    album.confirm(faces[0], "John Deere")
+    assert statuses(album.name(), faces[1:]) == {"named"}
 
 
 def test_a_face_that_matches_both_namesakes_is_only_suggested():

@@ -18,14 +18,14 @@ from mildml.naming.people.parts import Parts, Spellings
 from mildml.naming.people.pins import Pins
 from mildml.naming.people.profiles import Profiles
 
-SURE_MERGE, WORTH_PROPOSING = 0.98, 0.4
+SURE_MERGE, SURE_WORD, WORTH_PROPOSING = 0.98, 0.9, 0.4
 # The prior odds that a name which somebody bears is someone else's as well.
 NAMESAKE_ODDS, FAMILY_WORD_ODDS, VARIANT_ODDS = 0.05, 0.5, 0.1
 TWO_IN_ONE_PHOTO = 100.0  # multiplies them
 # Where both faces are in more of a look's photos, the name went to a companion by mistake.
 MOST_MEETINGS = 0.4
 FEWEST_TO_ASK, FEWEST_TO_SPLIT = 1.3, 2.3  # photos, counted by their probabilities
-WORTH_ASKING = 0.3
+WORTH_ASKING, WORTH_DOUBTING = 0.1, 0.3  # the probability of a namesake
 PIN_ODDS = 20.0
 LEAST_SUPPORT = 2.0  # the likelihood ratio below which faces say nothing for a merge
 MOST_RELATED = 64
@@ -150,7 +150,7 @@ class Placer:
             and not self._known.is_decided(relative)
             and parts.weight[part] > MOST_BARE_PER_FULL * self._profiles.weight[relative]
         )
-        if chance >= SURE_MERGE and not outnumbers:
+        if chance >= (SURE_WORD if spellings.is_bare[spelling] else SURE_MERGE) and not outnumbers:
             self._give(part, relative)
             self._found.recognised[parts.members(part)] = True
         elif odds and (odds[bearer] >= new_odds or not self._may_found(part)):
@@ -251,14 +251,15 @@ class Placer:
     def _give_to_bearer(
         self, part: int, person: int, odds: dict[int, float], new_odds: float
     ) -> None:
-        """A whole name is doubted only where the user is asked about it."""
+        """A slight chance of a namesake is a question only: the name is right either way."""
         members, total = self._parts.members(part), sum(odds.values()) + new_odds
         if self._spellings.is_bare[self._parts.spelling[part]] and total:
             self._found.certainty[members] = odds[person] / total
             self._found.recognised[members] |= odds[person] > 1
         elif new_odds > WORTH_ASKING * total:
-            self._found.certainty[members] = 1 - new_odds / total
             self._found.splits.append((person, members, new_odds / total))
+            if new_odds > WORTH_DOUBTING * total:
+                self._found.certainty[members] = 1 - new_odds / total
         self._give(part, person)
 
     def _give(self, part: int, person: int) -> None:

@@ -12,8 +12,8 @@ from mildml.naming.people.mentions import Mentions
 from mildml.naming.records import Collection
 
 LEAST_PROBABILITY = 0.02
-LEAST_IN_A_LOOK = 0.2  # the probability of a mention's face
-MOST_LOOKS = 6  # of one spelling; the faces beyond them stay on their own
+LEAST_IN_A_LOOK = 0.5  # the probability of a mention's face
+MOST_LOOKS = 4  # of one spelling; the faces beyond them stay on their own
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,7 @@ from mildml.naming.records import Collection
 KIN = 0.03  # of two people with related names, the share who are close family
 MOST_TRUST = 0.97  # that a mention's face is right
 TRUST_PER_PHOTO = 0.85  # in a look, whose photos may share one mistake
-# A wrongly named face is sometimes the very person it is compared with: relatives pose together.
-MIX_UP = 0.03
+LEAST_MIX_UP, MOST_MIX_UP = 0.003, 0.1
 AGED_COSINE = 0.25  # what is left of one person's likeness between two ages that do not match
 # One person's faces are this alike within a few years, and less in photos that span a lifetime.
 STEADY_COSINE, AGEING_PER_COSINE, FACES_OF_DOUBT = 0.56, 5.0, 2.0
@@ -51,14 +50,18 @@ class Profiles:
         self.sums = np.vstack([np.zeros((len(known), parts.sums.shape[1]), np.float32), parts.sums])
         self.weight = np.append(np.zeros(len(known)), parts.weight)
         self._held: dict[int, list[int]] = defaultdict(list)  # parts, by person
-        self._confirmed = {person for person in known.answers.values() if person is not None}
+        self._confirmed: dict[int, list[int]] = defaultdict(list)  # faces, by person
         for face in sorted(known.answers, key=mentions.face_marks.__getitem__):
             if (person := known.answers[face]) is not None:
+                self._confirmed[person].append(face)
                 self.sums[person] += portraits.points[face]
                 self.weight[person] += 1
         # The share of people with looks that do not match, which few faces cannot show to be low.
         varying = AGEING_PER_COSINE * (STEADY_COSINE - self._likeness.own)
         self._ageing = min(max(varying, FACES_OF_DOUBT / (parts.weight.sum() + 1)), 1)
+        # Such photos are a family's, whose like-named members pose together: this is the chance
+        # that a wrongly named face is the very person it is compared with.
+        self.mix_up = min(max(self._ageing, LEAST_MIX_UP), MOST_MIX_UP)
 
     def is_confirmed(self, person: int) -> bool:
         return person in self._confirmed
@@ -97,11 +100,16 @@ class Profiles:
         ratios = self._ratios(sums, weights, people)
         if may_age:
             ratios += self._aged(part, sums, people)
-        wrong = 1 - chances.sum()
-        likelihoods = chances @ ratios + wrong
-        return np.asarray(
-            likelihoods if may_age else likelihoods / (1 + wrong * MIX_UP * likelihoods)
-        )
+            # One confirmed face vouches for its look, however few of the person's faces have it.
+            for column, person in enumerate(people):
+                if parts.is_look[part] and person in self._confirmed:
+                    faces = self._portraits.points[self._confirmed[person]]
+                    best = self._likeness.log_ratio(sums, weights, faces, 1, KIN).max()
+                    ratios[0, column] = max(ratios[0, column], np.exp(min(best, MOST_LOG_RATIO)))
+        else:
+            wrong = 1 - np.outer(chances, trust_in(self.weight[people]))
+            ratios /= 1 + wrong * self.mix_up * ratios * (self.weight[people] > 0)
+        return np.asarray(chances @ ratios + 1 - chances.sum())
 
     def mention_likelihoods(self, members: Indices, people: list[int]) -> Floats:
         """As `likelihoods`, for each of some mentions on its own."""

@@ -9,9 +9,10 @@ from mildml.naming.people.identities import WORTH_PROPOSING
 from mildml.naming.people.known import KnownPeople
 from mildml.naming.people.looks import Portraits
 from mildml.naming.people.mentions import Mentions
-from mildml.naming.people.profiles import KIN, MIX_UP, Profiles, trust_in
+from mildml.naming.people.profiles import KIN, Profiles, trust_in
 
-SECOND_NAMES = 0.1  # the prior odds that a person is in the collection under another name too
+SECOND_NAMES = 0.5  # the prior odds that a person is in the collection under another name too
+MIX_UP = 0.03  # the chance that a wrongly named face is the very person it is compared with
 LEAST_WEIGHT = 0.7
 NEIGHBOURS = 3
 

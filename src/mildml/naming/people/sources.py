@@ -47,10 +47,9 @@ def person_ceilings(
 
     So nobody is surer than the best of their mentions, until the user confirms a face.
     """
-    on_roster = np.isin(person, [number for number, one in enumerate(known.all) if one.lives])
     certainty = np.array([mention.certainty for mention in mentions.given], float)
     worth = np.where(_from_folders(mentions), folders, 1.0)
-    doubtful = ((certainty <= DOUBTFUL_WORD) & ~on_roster) | ~mentions.is_listed
+    doubtful = (certainty <= DOUBTFUL_WORD) | ~mentions.is_listed
     worth[doubtful] = np.minimum(worth[doubtful], IN_DOUBT)
     ceilings = np.zeros(count)
     np.maximum.at(ceilings, person, worth)
