@@ -1,22 +1,31 @@
-"""The default learners on unseen people: python -m benchmarks.learning [PART ...]
+"""The default learners on held-out data: python -m benchmarks.learning [PART ...]
 
-The parts are sift, sampling, nca, sface and lost; by default all of them.
+The parts are sift, fit, sampling, nca, sface, lost, neighbours and album; by default all of them.
 """
 
 import argparse
+import csv
 import runpy
 import time
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from scipy.io import loadmat
+from scipy.spatial.distance import pdist
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
 from sklearn.decomposition import PCA
-from sklearn.neighbors import NeighborhoodComponentsAnalysis
+from sklearn.metrics import average_precision_score
+from sklearn.model_selection import KFold, StratifiedShuffleSplit, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier, NeighborhoodComponentsAnalysis
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from mildml import LDML, FaceNamer, MildML
+from mildml import LDML, FaceNamer, MildML, PartialLabelClassifier
+from mildml.demo.portraits import load_portraits
 from mildml.experiments.annotated import AnnotatedFaces, describe_faces, read_annotations
 from mildml.experiments.tasks import Verification
 from mildml.vision.models import choose_features
@@ -176,21 +185,58 @@ def nca(data):
 def lost(data):
     content = loadmat(data.shared / "partial-labels" / "lost.mat")
     X, candidates = content["features"], content["p_labels"]
-    answers = defaultdict(list)
-    answers["FaceNamer on the features as given"].append(FaceNamer().fit(X, candidates).labels_)
-    for seed in SEEDS:
-        metric = MildML(random_state=seed).fit(X, candidates)
-        answers["MildML's own labels"].append(metric.labels_)
-        answers["MildML, then FaceNamer"].append(
-            FaceNamer().fit(metric.transform(X), candidates).labels_
-        )
-    print("| method | faces named correctly |\n| --- | --- |")
-    for name, labels in answers.items():
-        right = 100 * np.mean(np.array(labels) == content["logitlabels"].argmax(axis=1), axis=1)
-        print(f"| {name} | {right.mean():.1f} ± {right.std():.1f} |")
+    truth = np.ravel(content["logitlabels"].argmax(axis=1))
+    for learner in MildML(), FaceNamer():
+        right = np.mean(learner.fit(X, candidates).labels_ == truth)
+        print(f"{type(learner).__name__}.labels_ names {right:.1%} of the training faces.")
+    scores = [
+        PartialLabelClassifier().fit(X[train], candidates[train]).score(X[test], truth[test])
+        for train, test in KFold(10, shuffle=True, random_state=0).split(X)
+    ]
+    print(f"PartialLabelClassifier, ten folds: {np.mean(scores):.1%} ± {np.std(scores):.1%}.")
 
 
-PARTS = {part.__name__: part for part in (sift, fit, sampling, nca, sface, lost)}
+def neighbours(data):
+    """The accuracy of 3 nearest neighbours, over splits that hold out 30% of each class."""
+    loaders = load_digits, load_wine, load_iris, load_breast_cancer
+    sets = {load.__name__[5:]: load(return_X_y=True) for load in loaders}
+    pixels = load_portraits().reshape(400, 28, 4, 23, 4).mean(axis=(2, 4)).reshape(400, -1)
+    sets["ORL"] = PCA(100, random_state=0).fit_transform(pixels / 255), np.arange(400) // 10
+    print("| data | rank | NCA | LDML | for_classes='seen' |\n" + "| --- " * 5 + "|")
+    for (name, (X, y)), rank in product(sets.items(), (2, None)):
+        scaler = "passthrough" if name == "ORL" else StandardScaler()
+        splits = StratifiedShuffleSplit(3 if len(y) > 1000 else 10, test_size=0.3, random_state=100)
+        learners = NeighborhoodComponentsAnalysis(rank), LDML(rank), LDML(rank, for_classes="seen")
+        pipelines = [make_pipeline(scaler, one, KNeighborsClassifier(3)) for one in learners]
+        scores = [100 * cross_val_score(one, X, y, cv=splits).mean() for one in pipelines]
+        print(f"| {name} | {rank or 'full'} | {' | '.join(f'{s:.1f}' for s in scores)} |")
+
+
+def gain_on_the_large_album(shared, seed):
+    """Points of average precision on 40% of the photos, learning from the others' captions."""
+    faces = np.load(shared / "families" / "faces.npz")
+    X, photo, person = (faces[key][faces["album"] == "large"] for key in ("X", "photo", "person"))
+    with (shared / "families" / "captions.csv").open(encoding="utf-8") as file:
+        names = {row["photo"]: row["all"].split("; ") for row in csv.DictReader(file)}
+    photos = np.random.default_rng(seed).permutation(np.unique(photo))
+    train = np.isin(photo, photos[: int(0.6 * len(photos))])
+    X, test = X.astype(np.float32), ~train & (person != "")
+    metric = MildML(for_classes="seen").fit(
+        X[train], [names[p] for p in photo[train]], photo[train]
+    )
+    same = pdist(np.unique(person[test], return_inverse=True)[1][:, None]) == 0
+    before, after = (
+        average_precision_score(same, -pdist(Z)) for Z in (X[test], metric.transform(X[test]))
+    )
+    return 100 * (after - before)
+
+
+def album(data):
+    gains = [gain_on_the_large_album(data.shared, seed) for seed in SEEDS]
+    print(f"Average precision gains {np.mean(gains):.1f} points, and at least {min(gains):.1f}.")
+
+
+PARTS = {part.__name__: part for part in (sift, fit, sampling, nca, sface, lost, neighbours, album)}
 
 
 def main():

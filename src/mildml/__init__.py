@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from mildml.learning import MildML as MildML
     from mildml.learning import MissingLabelLDML as MissingLabelLDML
     from mildml.learning import PairObjective as PairObjective
+    from mildml.learning import PartialLabelClassifier as PartialLabelClassifier
     from mildml.naming import FaceNamer as FaceNamer
     from mildml.pipeline.run import name_photos as name_photos
     from mildml.position import Position as Position
@@ -22,6 +23,7 @@ _HOMES = {
     "MildMLError": "errors",
     "MissingLabelLDML": "learning",
     "PairObjective": "learning",
+    "PartialLabelClassifier": "learning",
     "Position": "position",
     "find_names": "captions",
     "name_photos": "pipeline.run",

@@ -1,11 +1,13 @@
 """Inputs that have broken other metric learners, and what the metric must not depend on."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
+from scipy.sparse import coo_matrix, csr_array
 from scipy.spatial.distance import pdist
 from scipy.stats import ortho_group
 
@@ -116,6 +118,8 @@ def test_labels_that_cannot_be_learned_from(learner, parameters, y, message):
         ({"n_components": 4}, TRAIN.X[:4, :3], "n_components=4"),
         ({"kernel": "precomputed"}, TRAIN.X[:4], "must be square"),
         ({"kernel": "gauss"}, TRAIN.X[:4], "'gauss'"),
+        ({"for_classes": "new"}, TRAIN.X[:4], "'seen' or 'unseen', got 'new'"),
+        ({"max_iter": 2.5}, TRAIN.X[:4], "max_iter must be None or a whole number"),
         ({"shrinkage": 2}, TRAIN.X[:4], "shrinkage"),
     ],
 )
@@ -142,6 +146,39 @@ def test_every_form_of_y_and_groups_gives_one_metric():
     groups = [(str(number), None) for number in TRAIN.photo]
     for y in indicator, indicator.astype(int), csr_array(indicator), once, words:
         np.testing.assert_allclose(MildML().fit(TRAIN.X, y, groups).components_, expected)
+
+
+@every_learner
+@pytest.mark.parametrize(
+    "parameters",
+    [{}, {"shrinkage": 0, "max_iter": 3}, {"kernel": "rbf", "n_landmarks": 30}],
+    ids=str,
+)
+def test_sparse_X_gives_the_metric_of_dense_X(learner, parameters):
+    expected = pdist(fit(learner(**parameters), TRAIN).transform(UNSEEN.X))
+    found = fit(learner(**parameters), TRAIN, coo_matrix(TRAIN.X)).transform(csr_array(UNSEEN.X))
+    np.testing.assert_allclose(pdist(found), expected, rtol=1e-4)
+
+
+def test_wide_sparse_X_is_never_made_dense_to_fit():
+    random, topic = np.random.default_rng(0), np.arange(3000) % 20
+    own = 50 * topic[:, None] + random.integers(50, size=(3000, 10))
+    words = np.hstack([own, random.integers(10_000, size=(3000, 10))])
+    X = csr_array((np.ones(words.size, np.float32), words.ravel(), 20 * np.arange(3001)))
+    LDML().fit(X[:100, :900], topic[:100])  # loads the compiled code
+    tracemalloc.start()
+    metric = LDML(max_iter=1).fit(X[200:], topic[200:])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1.5 * X.dtype.itemsize * np.prod(X.shape)  # the axes alone take most of this
+    assert roc_area(metric.transform(X[:200]), topic[:200]) > 0.95
+
+
+@pytest.mark.parametrize("form", [float, "Int64", "category"])
+def test_integer_labels_with_gaps_come_back_as_integers(form):
+    y = pd.Series([None, *TRAIN.person[1:].tolist()], dtype=form)
+    labels = MildML(max_iter=1).fit(TRAIN.X, y).labels_.tolist()
+    assert labels == [None, *TRAIN.person[1:]] and type(labels[1]) is int
 
 
 seeds = st.integers(0, 2**32 - 1)

@@ -1,13 +1,18 @@
 import numpy as np
 import pytest
-from scipy.io import loadmat
 from scipy.spatial.distance import pdist
-from sklearn.datasets import load_digits, load_wine, make_blobs
+from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs, make_circles
 from sklearn.decomposition import PCA
-from sklearn.metrics.pairwise import PAIRWISE_KERNEL_FUNCTIONS, rbf_kernel
+from sklearn.metrics.pairwise import kernel_metrics, rbf_kernel
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier, NeighborhoodComponentsAnalysis
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from mildml import LDML, FaceNamer, MildML, MissingLabelLDML, PairObjective
+from benchmarks.learning import gain_on_the_large_album
+from mildml import LDML, MildML, MissingLabelLDML, PairObjective
 from mildml.demo.portraits import load_portraits
+from mildml.learning import load_metric
 from tests.learning.people import draw_faces, fit, roc_area
 
 LEARNERS = [LDML, MildML, MissingLabelLDML]
@@ -24,6 +29,7 @@ def unseen_area(metric):
     [
         {},
         {"n_components": 5},
+        {"for_classes": "seen"},
         {"balanced": False},
         {"solver": "projected"},
         {"n_pairs": 1500},
@@ -155,21 +161,81 @@ def test_missing_labels_settle_and_keep_the_three_constraints():
     assert all(a is None or a != b for a, b in metric.labels_.reshape(-1, 2))
 
 
-def test_candidates_shared_by_a_whole_scene_are_told_apart():
-    random = np.random.default_rng(0)
-    casts = np.array([random.choice(8, 2, replace=False) for _ in range(80)])
-    scene = np.repeat(np.arange(80), 5)
-    person = casts[scene, random.integers(2, size=400)]
-    light = random.normal(size=(80, 5)) @ random.normal(size=(5, 20))
-    X = random.normal(size=(8, 20))[person] + 2 * light[scene] + random.normal(size=(400, 20))
-    assert np.mean(MildML().fit(X, casts[scene].tolist()).labels_ == person) > 0.95
+def neighbour_accuracy(learner, X, y):
+    pipeline = make_pipeline(StandardScaler(), learner, KNeighborsClassifier(3))
+    return cross_val_score(pipeline, X, y, cv=3).mean()
 
 
-def test_lost_is_named_from_its_candidate_sets(shared):
-    content = loadmat(shared / "partial-labels" / "lost.mat")
-    X, candidates = content["features"], content["p_labels"]
-    labels = FaceNamer().fit(MildML().fit_transform(X, candidates), candidates).labels_
-    assert np.mean(labels == content["logitlabels"].argmax(axis=1)) >= 0.85
+@pytest.mark.parametrize("load, rank", [(load_digits, 2), (load_wine, 2), (load_iris, None)])
+def test_default_fit_serves_a_nearest_neighbour_classifier_as_nca_does(load, rank):
+    X, y = load(return_X_y=True)
+    rows = np.random.default_rng(0).permutation(len(y))[:750]
+    rival = neighbour_accuracy(NeighborhoodComponentsAnalysis(rank), X[rows], y[rows])
+    assert neighbour_accuracy(LDML(rank), X[rows], y[rows]) > rival - 0.01
+
+
+def test_for_classes_decides_whom_the_metric_serves():
+    (X, person, *_), unseen = draw_faces(0, 8, 40, 48, 0), draw_faces(1, 60, 4, 48, 0)
+    X, X_unseen = (Z + 1.5 * np.random.default_rng(2).normal(size=Z.shape) for Z in (X, unseen.X))
+    for_seen, for_unseen = (
+        LDML(for_classes=classes).fit(X[:160], person[:160]) for classes in ("seen", "unseen")
+    )
+    assert for_seen.score(X[160:], person[160:]) > for_unseen.score(X[160:], person[160:]) + 0.03
+    assert (
+        for_unseen.score(X_unseen, unseen.person) > for_seen.score(X_unseen, unseen.person) + 0.03
+    )
+
+
+def test_a_family_album_gains_for_its_own_people(shared):
+    assert np.mean([gain_on_the_large_album(shared, seed) for seed in range(2)]) >= 8
+
+
+def test_method_shrinkage_and_max_iter_are_obeyed():
+    plain = fit(LDML(method="likelihood", max_iter=12), TRAIN)
+    assert (plain.n_iter_, plain.shrinkage_) == (12, 0)
+    np.testing.assert_array_equal(
+        plain.components_, fit(LDML(shrinkage=0, max_iter=12), TRAIN).components_
+    )
+    unlearned = fit(LDML(method="validated", shrinkage=1), TRAIN)
+    ratios = pdist(unlearned.transform(TRAIN.X)) / pdist(TRAIN.X)
+    np.testing.assert_allclose(ratios, ratios[0])
+    steps = [fit(MildML(retrain=False, max_iter=n), TRAIN).n_iter_ for n in (2, None, 30)]
+    assert steps[0] <= 2 < steps[1] <= 8 < steps[2]
+
+
+def noisy_people(seed, n_people, width, noise):
+    random, person = np.random.default_rng(seed), np.repeat(np.arange(n_people), 4)
+    X = random.normal(size=(n_people, width))[person]
+    return X + noise * random.normal(size=X.shape), person
+
+
+@pytest.mark.parametrize("width", [4096, 4097, 30_000])
+def test_wide_X_is_not_spoiled_and_its_metric_is_saved(width, tmp_path):
+    (X, person), (X_new, person_new) = (noisy_people(n, n, width, 3) for n in (10, 30))
+    metric = LDML().fit(X.astype(np.float32), person)
+    Z = metric.transform(X_new)
+    assert roc_area(Z, person_new) > roc_area(X_new, person_new) - 0.005
+    np.testing.assert_allclose(X_new @ metric.components_.T, Z, atol=1e-6)
+    metric.save(tmp_path / "model")
+    np.testing.assert_array_equal(load_metric(tmp_path / "model").transform(X_new), Z)
+
+
+def test_a_rank_above_the_number_of_rows_is_used():
+    (X, person), (X_new, person_new) = (noisy_people(n, n, 1000, 2) for n in (10, 30))
+    Z = LDML(600).fit(X, person).transform(X_new)
+    assert roc_area(Z, person_new) > roc_area(X_new[:, :600], person_new) - 0.01
+
+
+@pytest.mark.parametrize("n_people", [4, 10])
+def test_a_kernel_on_few_rows_does_not_spoil_unseen_people(n_people):
+    (X, person), (X_new, person_new) = (noisy_people(n, n, 64, 1.7) for n in (n_people, 60))
+    Z = LDML(kernel="rbf").fit(X, person).transform(X_new)
+    assert roc_area(Z, person_new) > roc_area(X_new, person_new) - 0.01
+
+
+def test_a_kernel_is_kept_for_two_classes_that_need_it():
+    X, y = make_circles(200, noise=0.05, factor=0.5, random_state=0)
+    assert LDML(kernel="rbf").fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.95
 
 
 def rings(seed):
@@ -190,7 +256,7 @@ def test_kernel_learns_what_a_linear_metric_cannot(learner):
     assert roc_area(metric.transform(X_new), person_new) > 0.85
 
 
-@pytest.mark.parametrize("kernel", PAIRWISE_KERNEL_FUNCTIONS)
+@pytest.mark.parametrize("kernel", kernel_metrics())
 def test_every_named_kernel_learns(kernel):
     metric = fit(LDML(kernel=kernel, n_landmarks=40), TRAIN, TRAIN.X + 20)
     area = roc_area(metric.transform(UNSEEN.X + 20), UNSEEN.person)

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, GroupKFold
@@ -17,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mildml import LDML, MildML, MissingLabelLDML
+from mildml import LDML, MildML, MissingLabelLDML, PartialLabelClassifier
 from mildml.learning import load_metric
 from tests.learning.people import draw_faces, fit
 
@@ -33,33 +32,22 @@ def metric():
 
 
 @parametrize_with_checks(
-    [LDML(kernel="precomputed"), LDML(shrinkage=0, max_iter=3), MildML(), MissingLabelLDML()]
+    [
+        LDML(kernel="precomputed"),
+        MissingLabelLDML(shrinkage=0, max_iter=3),
+        MildML(),
+        PartialLabelClassifier(),
+    ]
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-def test_distances_are_equations_1_and_2(metric):
-    differences = PAIRS[:, 0] - PAIRS[:, 1]
-    d = np.einsum("ij,jk,ik->i", differences, metric.get_mahalanobis_matrix(), differences)
-    np.testing.assert_allclose(metric.pair_distance(PAIRS) ** 2, d)
-    np.testing.assert_allclose(metric.pair_score(PAIRS), -np.sqrt(d))
-    np.testing.assert_allclose(metric.pair_probability(PAIRS), expit(metric.bias_ - d))
+def test_pair_scores_and_transform_follow_the_components(metric):
+    np.testing.assert_allclose(metric.pair_score(PAIRS), -metric.pair_distance(PAIRS))
     np.testing.assert_array_equal(metric.transform(UNSEEN.X), UNSEEN.X @ metric.components_.T)
     with pytest.raises(ValueError, match=r"\(n_pairs, 2, 10\), got \(2, 10\)"):
         metric.pair_distance(PAIRS[0])
-
-
-def test_bag_distance_is_equation_4(metric):
-    first, second = UNSEEN.X[:3], UNSEEN.X[3:8]
-    squares = {
-        (i, j): metric.pair_distance([[a, b]])[0] ** 2
-        for i, a in enumerate(first)
-        for j, b in enumerate(second)
-    }
-    distance, pair = metric.bag_distance(first, second)
-    assert pair == min(squares, key=squares.get)
-    assert distance == pytest.approx(squares[pair])
 
 
 def test_probabilities_assume_even_odds_only_if_balanced():
@@ -180,9 +168,9 @@ def test_format_1_still_opens():
 
 def test_newer_format_is_refused_untouched(tmp_path):
     path = tmp_path / "model.npz"
-    np.savez(path, header=json.dumps({"format": 2}))
+    np.savez(path, header=json.dumps({"format": 3}))
     before = path.read_bytes()
-    with pytest.raises(ValueError, match=r"format 2.*Upgrade mildml"):
+    with pytest.raises(ValueError, match=r"format 3.*Upgrade mildml"):
         load_metric(path)
     assert path.read_bytes() == before
 

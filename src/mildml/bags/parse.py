@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Set
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -53,6 +53,13 @@ class Bags:
         bags = Bags(bag_of_row, np.arange(len(rows)), row_start, names, name_start, self.labels)
         return bags, rows
 
+    def share_listed(self, labels: Iterable[Hashable], weights: Any = None) -> float:
+        """The share of rows whose label, of those given, is one of their bag's names."""
+        bag_of_name = np.repeat(np.arange(self.n_bags), self.name_counts).tolist()
+        listed = {(bag, self.labels[n]) for bag, n in zip(bag_of_name, self.names, strict=True)}
+        given = zip(self.bag_of_row.tolist(), labels, strict=True)
+        return float(np.average([pair in listed for pair in given], weights=weights))
+
 
 def parse_bags(y: Any, groups: Any = None) -> Bags:
     """Bags, numbered by first appearance, each with the union of its rows' labels.
@@ -87,6 +94,14 @@ def run_starts(lengths: ArrayLike) -> Indices:
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.intp)
 
 
+def sorted_order(labels: list[Any]) -> list[int]:
+    """The labels' numbers in order of value, or of their text if they cannot be compared."""
+    try:
+        return sorted(range(len(labels)), key=labels.__getitem__)
+    except TypeError:
+        return sorted(range(len(labels)), key=lambda number: repr(labels[number]))
+
+
 def _take_runs(values: Indices, start: Indices, chosen: Indices) -> tuple[Indices, Indices]:
     lengths = np.diff(start)[chosen]
     new_start = run_starts(lengths)
@@ -103,7 +118,8 @@ def _read_labels(y: Any) -> tuple[Indices, Indices, list[Hashable]]:
         counts = np.diff(matrix.indptr).astype(np.intp)
         return counts, matrix.indices.astype(np.intp), list(range(y.shape[1]))
     if hasattr(y, "__array__"):
-        array = np.asarray(y)
+        # NumPy would read pandas' nullable integers as floats, which round large ones.
+        array = np.asarray(y, object if _is_nullable(y) else None)
         if array.ndim == 2 and _is_indicator(array):
             columns = list(getattr(y, "columns", range(array.shape[1])))
             return np.count_nonzero(array, axis=1), np.nonzero(array)[1], columns
@@ -124,12 +140,16 @@ def _read_labels(y: Any) -> tuple[Indices, Indices, list[Hashable]]:
         numbers, labels = _number(names, "y")
 
     is_name = np.array([not _is_missing(label) and label != "" for label in labels], bool)
+    named = [label for label, keep in zip(labels, is_name, strict=True) if keep]
+    # A gap turns an array of integers into floats.
+    if not is_name.all() and all(isinstance(n, float) and n.is_integer() for n in named):
+        named = [int(label) for label in cast(list[float], named)]
     kept = is_name[numbers]
     rows = np.repeat(np.arange(len(counts)), counts)[kept]
     return (
         np.bincount(rows, minlength=len(counts)),
         (np.cumsum(is_name, dtype=np.intp) - 1)[numbers[kept]],
-        [label for label, named in zip(labels, is_name, strict=True) if named],
+        named,
     )
 
 
@@ -174,6 +194,10 @@ def _number(values: list[Any], what: str) -> tuple[Indices, list[Hashable]]:
     except TypeError as error:
         raise ValueError(f"The values in {what} must be hashable ({error}).") from None
     return np.fromiter(map(number_of.__getitem__, values), np.intp, len(values)), list(number_of)
+
+
+def _is_nullable(column: Any) -> bool:
+    return hasattr(getattr(column, "dtype", None), "na_value")
 
 
 def _is_indicator(array: NDArray[Any]) -> bool:

@@ -1,5 +1,9 @@
-"""Learn a Mahalanobis metric from labels, bags of labels or candidate labels."""
+"""Learn a Mahalanobis metric from labels, bags of labels or candidate labels.
 
+float32 input is computed on in float32, so `Floats` here is either precision.
+"""
+
+from mildml.learning.classifier import PartialLabelClassifier
 from mildml.learning.estimators import LDML, MildML, MissingLabelLDML, load_metric
 from mildml.learning.metric import BagDistance, MetricLearner
 from mildml.learning.objective.exact import PairObjective
@@ -14,6 +18,7 @@ __all__ = [
     "MissingLabelLDML",
     "NoPairsError",
     "PairObjective",
+    "PartialLabelClassifier",
     "SampledPairObjective",
     "load_metric",
 ]

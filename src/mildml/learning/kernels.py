@@ -10,9 +10,11 @@ from scipy.linalg import eigh
 from sklearn.metrics.pairwise import additive_chi2_kernel, manhattan_distances, pairwise_kernels
 
 from mildml.arrays import Floats, Indices
-from mildml.learning.blockwise import by_blocks
+from mildml.bags.blockwise import by_blocks
+from mildml.bags.space import dense
 
 Kernel = str | Callable[..., Any]
+_SPARSE_KERNELS = ("cosine", "poly", "polynomial", "rbf", "sigmoid")
 
 
 @dataclass(frozen=True)
@@ -26,21 +28,26 @@ class Landmarks:
     parameters: dict[str, Any]
     points: NDArray[Any]
 
-    def kernel_values(self, X: Floats) -> Floats:
+    def kernel_values(self, X: Any) -> Floats:
         """Shape (n_rows, n_landmarks), in float64: a flat kernel's signal is in its last digits."""
         if self.kernel == "precomputed":
-            return X[:, self.points].astype(np.float64)
+            return dense(X[:, self.points]).astype(np.float64)
         X = X.astype(np.float64)
+        if self.kernel not in _SPARSE_KERNELS:
+            X = dense(X)
         if callable(self.kernel) and _takes_matrices(self.kernel, self.parameters, self.points):
             return np.asarray(self.kernel(X, self.points, **self.parameters), dtype=np.float64)
         return np.asarray(pairwise_kernels(X, self.points, metric=self.kernel, **self.parameters))
 
-    def project(self, X: Floats, weights: Floats) -> Floats:
-        return by_blocks(lambda block: (self.kernel_values(block) @ weights.T).astype(X.dtype), X)
+    def project(self, X: Any, weights: Floats) -> Floats:
+        return by_blocks(
+            lambda rows: (self.kernel_values(X[rows]) @ weights.T).astype(X.dtype),
+            np.arange(X.shape[0]),
+        )
 
 
 def choose_landmarks(
-    X: Floats,
+    X: Any,
     rows: Indices,
     kernel: Kernel,
     parameters: Mapping[str, Any] | None,
@@ -51,7 +58,7 @@ def choose_landmarks(
     if kernel == "precomputed" and X.shape[0] != X.shape[1]:
         raise ValueError(f"A precomputed kernel must be square to fit, got shape {X.shape}.")
     rows = np.sort(rng.choice(rows, min(count, len(rows)), replace=False))
-    points: NDArray[Any] = rows if kernel == "precomputed" else X[rows].astype(np.float64)
+    points: NDArray[Any] = rows if kernel == "precomputed" else dense(X[rows]).astype(np.float64)
     parameters = dict(parameters or {})
     if parameters.get("gamma") is None and (spread := _spread(kernel, points)):
         parameters["gamma"] = 1 / spread

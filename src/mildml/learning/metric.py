@@ -4,6 +4,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -13,6 +14,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mildml.arrays import Floats
 from mildml.learning.fitting.pairs import draw_pairs
+from mildml.learning.fitting.wide import UpdatedIdentity
 from mildml.learning.kernels import Kernel, Landmarks
 from mildml.learning.model_file import File, write_model
 from mildml.learning.objective.inputs import named_bags
@@ -20,6 +22,20 @@ from mildml.learning.thresholds import distance_threshold
 
 PRECISIONS = [np.float64, np.float32]
 _SAVED_NUMBERS = ("bias_", "shrinkage_", "loss_curve_", "n_iter_", "n_features_in_")
+
+
+def checked_rows(estimator: BaseEstimator, X: ArrayLike, **options: Any) -> Any:
+    """X as a dense array or, if it is sparse, a CSR array."""
+    rows = validate_data(estimator, X, accept_sparse="csr", dtype=PRECISIONS, **options)
+    return csr_array(rows) if issparse(rows) else rows
+
+
+def project(X: Any, components: Floats | UpdatedIdentity, landmarks: Landmarks | None) -> Floats:
+    if isinstance(components, UpdatedIdentity):
+        return components.project(X)
+    if landmarks is not None:
+        return landmarks.project(X, components)
+    return np.asarray(X @ components.T.astype(X.dtype, copy=False))
 
 
 class BagDistance(NamedTuple):
@@ -34,10 +50,11 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     ----------
     components_ : array of shape (n_components, n_features)
         L. With a kernel it has a column per landmark, and acts on a point's kernel values there.
+        A square L of more than 4,096 columns is a SciPy `LinearOperator`.
     bias_ : float
         b.
     shrinkage_ : float
-        The share of the starting metric in the result; 1 if nothing learned was kept.
+        The share of X's own metric in the result; 1 if nothing learned was kept.
     loss_curve_ : list of float
         The objective at the start and after each step of the last optimisation, if any.
     n_iter_ : int
@@ -48,7 +65,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     __metadata_request__score: ClassVar = {"groups": True}
 
     kernel: Kernel | None
-    components_: Floats
+    components_: Floats | UpdatedIdentity
     bias_: float
     landmarks_: Landmarks | None
 
@@ -99,7 +116,8 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def get_mahalanobis_matrix(self) -> Floats:
         """M, which is ``components_.T @ components_``."""
         check_is_fitted(self)
-        return self.components_.T @ self.components_
+        L = np.asarray(self.components_)
+        return L.T @ L
 
     def score(
         self, X: ArrayLike, y: Any, groups: Any = None, sample_weight: ArrayLike | None = None
@@ -132,7 +150,11 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             "parameters": parameters,
             "numbers": {name: getattr(self, name) for name in _SAVED_NUMBERS},
         }
-        arrays = {"components": self.components_}
+        L = self.components_
+        if isinstance(L, UpdatedIdentity):
+            arrays = {"scale": np.array(L.scale), "axes": L.axes, "change": L.change}
+        else:
+            arrays = {"components": L}
         if hasattr(self, "feature_names_in_"):
             arrays["feature_names"] = self.feature_names_in_.astype(str)
         if self.landmarks_ is not None:
@@ -151,11 +173,14 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             self.kernel = kernel
         for name in _SAVED_NUMBERS:
             setattr(self, name, header["numbers"][name])
-        self.components_ = arrays["components"]
+        if "axes" in arrays:
+            self.components_ = UpdatedIdentity(arrays["scale"], arrays["axes"], arrays["change"])
+        else:
+            self.components_ = arrays["components"]
         if "feature_names" in arrays:
             self.feature_names_in_ = arrays["feature_names"].astype(object)
         self.landmarks_ = None
-        if self.kernel not in (None, "linear"):
+        if self.kernel is not None and "kernel_parameters" in header:
             self.landmarks_ = Landmarks(
                 self.kernel, header["kernel_parameters"], arrays["landmarks"]
             )
@@ -163,20 +188,19 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _embed(self, X: ArrayLike) -> Floats:
         """`transform`, without the wrapping that `set_output` adds."""
         check_is_fitted(self)
-        return self._project(validate_data(self, X, dtype=PRECISIONS, reset=False))
+        return self._project(checked_rows(self, X, reset=False))
 
-    def _project(self, X: Floats) -> Floats:
-        if self.landmarks_ is not None:
-            return self.landmarks_.project(X, self.components_)
-        return X @ self.components_.T.astype(X.dtype, copy=False)
+    def _project(self, X: Any) -> Floats:
+        return project(X, self.components_, self.landmarks_)
 
     @property
     def _n_features_out(self) -> int:
-        return len(self.components_)
+        return int(self.components_.shape[0])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

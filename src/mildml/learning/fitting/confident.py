@@ -3,6 +3,7 @@
 import numpy as np
 
 from mildml.arrays import Floats, Indices
+from mildml.bags.marginals import bag_marginals
 from mildml.bags.parse import Bags
 from mildml.compiling import compiled
 
@@ -28,33 +29,24 @@ def confident_labels(Z: Floats, bags: Bags) -> Indices:
     place = np.minimum(place, LAST_PLACE)
     Z = Z / np.sqrt(np.square(Z).mean(axis=0) + np.finfo(Z.dtype).tiny)
 
-    def marginals(odds: Floats) -> Floats:
-        """Belief propagation: a pairing competes with the others of its face and its mention."""
-        free = odds
-        for _ in range(3):
-            free = odds / _rivals(odds / _rivals(free, face), mention)
-        return np.asarray(free / (1 + np.bincount(face, free)[face]))
+    def marginals(scores: Floats) -> Floats:
+        return bag_marginals(scores, bags.sizes, bags.name_counts)
 
     def won(probability: Floats) -> Floats:
         return np.asarray(np.bincount(place, probability, LAST_PLACE + 1) + 1.0)
 
     prior = np.full(LAST_PLACE + 1, 1.5)
-    probability = marginals(prior[place])
+    probability = marginals(np.log(prior)[place])
     for _ in range(PASSES):
         ratios = _log_ratios(Z, face, mention, bags.names, probability)
-        probability = marginals(prior[place] * np.exp(np.minimum(DISCOUNT * ratios, 20)))
+        probability = marginals(np.log(prior)[place] + DISCOUNT * ratios)
         # Iterative scaling, at double pace: a place gains if the faces favour it beyond its prior.
-        prior *= (won(probability) / won(marginals(prior[place]))) ** 2
+        prior *= (won(probability) / won(marginals(np.log(prior)[place]))) ** 2
 
     labels = np.full(len(Z), -1, np.intp)
     sure = probability > CONFIDENT
     labels[face[sure]] = bags.names[mention[sure]]
     return labels
-
-
-def _rivals(odds: Floats, owner: Indices) -> Floats:
-    """Per pairing, the total odds of its owner's other choices, 1 of them being to stay alone."""
-    return np.asarray(1 + np.maximum(np.bincount(owner, odds)[owner] - odds, 0))
 
 
 @compiled(fastmath=True)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from mildml.arrays import Flags, Floats
-from mildml.learning.blockwise import BLOCK_ROWS
+from mildml.bags.blockwise import BLOCK_ROWS
 from mildml.learning.fitting.pairs import PairSet
 
 

@@ -1,25 +1,26 @@
 """The poster's fit: maximum likelihood on every column, from the principal axes."""
 
+from typing import Any
+
 import numpy as np
 
 from mildml.arrays import Floats, Indices
 from mildml.bags.parse import Bags
+from mildml.bags.space import WIDE, find_space, leading_part
 from mildml.learning.fitting.pairs import draw_pairs
 from mildml.learning.fitting.problem import DEFAULT_RANK, Fit, Settings, bags_of_one
 from mildml.learning.fitting.solvers import SOLVERS
-from mildml.learning.fitting.space import WIDE, find_space, leading_part
 
 # A fit run to convergence would learn a sample by heart, so all pairs are used for longer.
 MOST_EXACT_ROWS = 30_000
+MOST_STEPS = 100
 
 
 class LikelihoodTrainer:
     """Fits `X[rows]`, then mixes in a fixed share of the start."""
 
-    def __init__(
-        self, X: Floats, rows: Indices, bags: Bags, settings: Settings, shrinkage: float
-    ) -> None:
-        self.bags, self.settings, self.shrinkage = bags, settings, shrinkage
+    def __init__(self, X: Any, rows: Indices, bags: Bags, settings: Settings) -> None:
+        self.bags, self.settings, self.shrinkage = bags, settings, settings.shrinkage or 0.0
         self.rank = settings.n_components or (X.shape[1] if X.shape[1] <= WIDE else DEFAULT_RANK)
         self.space = find_space(X, rows, self.rank, settings.rng())
         self.X = self.space.centred(X, rows)
@@ -46,7 +47,9 @@ class LikelihoodTrainer:
             variances = np.square(X).mean(axis=0)
             scales = (variances + 1e-3 * variances.mean()) ** -0.5
         solve = SOLVERS[settings.solver]
-        L, bias, losses = solve(objective, start, bias, scales, settings.max_iter, lambda _: None)
+        L, bias, losses = solve(
+            objective, start, bias, scales, settings.max_iter or MOST_STEPS, lambda _: None
+        )
         rank = settings.n_components or len(L)
         spread = space.axes.T * np.sqrt(space.variances)
         if self.shrinkage:

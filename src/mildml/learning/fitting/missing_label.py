@@ -1,10 +1,13 @@
 """The poster's missing-label approach: name the faces, learn from the names, and repeat."""
 
+from typing import Any
+
 import numpy as np
 
 from mildml.arrays import Floats, Indices
+from mildml.bags.blockwise import by_blocks
 from mildml.bags.graph import name_by_graph
-from mildml.learning.blockwise import by_blocks
+from mildml.bags.space import dense
 from mildml.learning.fitting.likelihood import LikelihoodTrainer
 from mildml.learning.fitting.pairs import draw_pairs
 from mildml.learning.fitting.problem import Fit, bags_of_one
@@ -16,7 +19,7 @@ SETTLED = 0.005
 
 
 def alternate(
-    trainer: ValidatedTrainer | LikelihoodTrainer, X: Floats, rows: Indices
+    trainer: ValidatedTrainer | LikelihoodTrainer, X: Any, rows: Indices
 ) -> tuple[Fit, Indices, int]:
     """The last fit, the label number or -1 that it gives each of `rows`, and the rounds run."""
     bags, rng = trainer.bags, trainer.settings.rng
@@ -41,6 +44,8 @@ def alternate(
     return fit or trainer.fit(), labels, rounds
 
 
-def _project(X: Floats, rows: Indices, fit: Fit) -> Floats:
-    projection = fit.components.T.astype(X.dtype)
-    return by_blocks(lambda block: (X[block] - X[rows[0]]) @ projection, rows)
+def _project(X: Any, rows: Indices, fit: Fit) -> Floats:
+    origin, projection = dense(X[rows[:1]]), fit.components.T
+    if isinstance(projection, np.ndarray):
+        projection = projection.astype(X.dtype)
+    return by_blocks(lambda block: (dense(X[block]) - origin) @ projection, rows)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from mildml.arrays import Flags, Floats, Indices
+from mildml.bags.blockwise import by_blocks
 from mildml.bags.parse import Bags
-from mildml.learning.blockwise import by_blocks
 from mildml.learning.sampling import closest_faces, sample_negative_pairs, sample_positive_pairs
 
 PAIRS_PER_BAG = 4
@@ -56,10 +56,7 @@ class PairSet:
         return closest_faces(Z, self.bags, self.pairs)[1].astype(np.float64)
 
     def false_accept_rates(self, distances: Floats) -> Floats:
-        """Per positive pair, the share of negative pairs that are closer; ties count half."""
-        negatives, positives = np.sort(distances[~self.positive]), distances[self.positive]
-        below, through = (np.searchsorted(negatives, positives, side) for side in ("left", "right"))
-        return (below + through) / (2 * len(negatives))
+        return false_accept_rates(distances[self.positive], distances[~self.positive])
 
     def calibrate(self, distances: Floats, balanced: bool) -> tuple[float, float]:
         """The a > 0 and b for which ``sigmoid(b - a * distance)`` fits the pairs best."""
@@ -80,6 +77,13 @@ class PairSet:
         slope, bias = fit if fit[0] > 0.1 else (0.1, 0.1)
         odds = 1 if balanced else self.positive_share / (1 - self.positive_share)
         return float(slope / typical), float(bias + np.log(odds))
+
+
+def false_accept_rates(positives: Floats, negatives: Floats) -> Floats:
+    """Per positive pair's distance, the share of the negative ones below it; ties count half."""
+    negatives = np.sort(negatives)
+    below, through = (np.searchsorted(negatives, positives, side) for side in ("left", "right"))
+    return (below + through) / (2 * len(negatives))
 
 
 def draw_pairs(bags: Bags, rows: Indices, rng: np.random.Generator) -> PairSet:

@@ -8,7 +8,7 @@ from scipy.linalg import eigh
 from scipy.optimize import OptimizeResult, minimize
 
 from mildml.arrays import Floats
-from mildml.learning.fitting.space import square_root
+from mildml.bags.space import square_root
 
 Objective = Callable[[Floats, float], tuple[float, Floats, float]]
 Observer = Callable[[Floats], None]

@@ -1,4 +1,4 @@
-"""Scores on people whom a metric was not trained on, from bag labels alone."""
+"""Scores on held-out names, or on held-out rows of the same names, from bag labels alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +17,9 @@ FEWEST_NAMES = 6
 ENOUGH_NAMES = 30
 # From this many bags on, one fold may be enough.
 MANY_BAGS = 20_000
+N_FOLDS = 3
+N_NEIGHBOURS = 5
+MOST_TESTED_ROWS, MOST_VOTING_ROWS = 500, 3000
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,8 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class Validation:
-    """Folds with nobody on both sides; none if there is too little data."""
+class PairValidation:
+    """Scores pairs of held-out bags. There are no folds if there is too little data."""
 
     folds: Sequence[Fold]
 
@@ -73,7 +76,7 @@ class Validation:
         return bool(mean > errors * np.linalg.norm(deviations))
 
 
-def split_names(bags: Bags, rng: np.random.Generator) -> Validation:
+def split_names(bags: Bags, rng: np.random.Generator) -> PairValidation:
     """Shared names chain most bags together, so split the names and set aside what straddles."""
     frequency = np.bincount(bags.names)
     folds: list[Fold] = []
@@ -89,7 +92,70 @@ def split_names(bags: Bags, rng: np.random.Generator) -> Validation:
                 folds.append(Fold(held == 0, pairs))
                 names.update(pairs.names.tolist())
             if bags.n_bags >= MANY_BAGS and len(names) >= ENOUGH_NAMES:
-                return Validation(folds)
+                return PairValidation(folds)
         if len(names) >= min(ENOUGH_NAMES, int((frequency > 1).sum())):
             break
-    return Validation(folds if len(names) >= FEWEST_NAMES else [])
+    return PairValidation(folds if len(names) >= FEWEST_NAMES else [])
+
+
+def split_bags(bags: Bags, rng: np.random.Generator) -> PairValidation:
+    """Folds that hold out bags of the same names."""
+    folds = []
+    for held in _deal(bags, rng):
+        pairs = draw_pairs(*bags.take(held), rng)
+        if pairs.has_both_kinds and draw_pairs(*bags.take(~held), rng).has_both_kinds:
+            folds.append(Fold(~held, pairs))
+    return PairValidation(folds)
+
+
+@dataclass(frozen=True)
+class RowFold:
+    trains: Flags
+    voters: Indices
+    tested: Indices
+
+
+@dataclass(frozen=True)
+class NeighbourValidation:
+    """Scores held-out rows by the labels of their nearest training rows."""
+
+    labels: Indices
+    folds: Sequence[RowFold]
+
+    def rates(self, X: Floats, metrics: Sequence[Floats]) -> Floats:
+        """Per held-out row, the share of its neighbours' votes that are wrong."""
+        rates = []
+        for fold, L in zip(self.folds, metrics, strict=True):
+            voters, tested = (X[rows] @ L.T for rows in (fold.voters, fold.tested))
+            distances = np.square(voters).sum(axis=1) - 2 * tested @ voters.T
+            ranks = np.arange(min(N_NEIGHBOURS, len(voters)))
+            nearest = np.argpartition(distances, ranks[-1], axis=1)[:, ranks]
+            order = np.take_along_axis(distances, nearest, axis=1).argsort(axis=1)
+            votes = self.labels[fold.voters][np.take_along_axis(nearest, order, axis=1)]
+            wrong = votes != self.labels[fold.tested, None]
+            rates.append(np.average(wrong, axis=1, weights=1 / (ranks + 1)))
+        return np.concatenate(rates)
+
+    def error(self, rates: Floats) -> float:
+        return float(rates.mean())
+
+
+def split_rows(bags: Bags, rng: np.random.Generator) -> NeighbourValidation:
+    """For bags of one row and one label."""
+    folds = [
+        RowFold(
+            ~held,
+            rng.permutation(np.flatnonzero(~held))[:MOST_VOTING_ROWS],
+            rng.permutation(np.flatnonzero(held))[:MOST_TESTED_ROWS],
+        )
+        for held in _deal(bags, rng)
+        if draw_pairs(*bags.take(~held), rng).has_both_kinds
+    ]
+    return NeighbourValidation(bags.names, folds)
+
+
+def _deal(bags: Bags, rng: np.random.Generator) -> list[Flags]:
+    """The bags that each fold holds out: an even share of those with each first name."""
+    order = np.lexsort((rng.random(bags.n_bags), bags.names[bags.name_start[:-1]]))
+    part = np.argsort(order) % N_FOLDS
+    return [part == number for number in range(1 if bags.n_bags >= MANY_BAGS else N_FOLDS)]

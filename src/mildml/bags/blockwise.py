@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mildml.arrays import Floats
-
 BLOCK_ROWS = 2048
 
 
-def by_blocks(function: Callable[[Any], Floats], rows: NDArray[Any]) -> Floats:
+def by_blocks(function: Callable[[Any], NDArray[Any]], rows: NDArray[Any]) -> NDArray[Any]:
     """``function(rows)``, for a function that treats each row alone."""
     first = function(rows[:BLOCK_ROWS])
     result = np.empty((len(rows), *first.shape[1:]), first.dtype)
