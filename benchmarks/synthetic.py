@@ -19,8 +19,8 @@ from mildml.geometry import Box
 from mildml.mention import Mention
 from mildml.pipeline.naming import name_everything
 from mildml.pipeline.reading.catalogues import choose_catalogue, read_rows
-from mildml.pipeline.reading.mentions import RULES_VERSION
 from mildml.pipeline.reading.reader import Reader
+from mildml.pipeline.reading.rules import RULES_VERSION
 from mildml.store import faces as stored_faces
 from mildml.store.photos import (
     Caption,

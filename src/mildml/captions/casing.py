@@ -45,6 +45,8 @@ def restore_capitals(tokens: list[Token], language: str) -> None:
             token.capital = _is_part_of_name(token, before, tokens[index + 1], language)
         elif token.capital and _is_acronym(token, before, tokens[index + 1]):
             token.word = Word(common=True, frequent=True, title=token.word.title)
+        if token.key in grammar.HEDGES and not token.word.name:
+            token.capital = False
         if before.key in ("van", "ten", "ter") and token.word.thing and token.word.surname:
             token.word = replace(token.word, thing=False, usual_surname=True)  # "van Dam"
     if all(tokens[index].capital or tokens[index].word.function for index in words):

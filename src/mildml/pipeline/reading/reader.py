@@ -17,7 +17,8 @@ from mildml.errors import UnreadableFile
 from mildml.pipeline.progress import counted
 from mildml.pipeline.reading.examine import Examined, Skipped, Task, examine_photos
 from mildml.pipeline.reading.inventory import is_unchanged
-from mildml.pipeline.reading.mentions import RULES_VERSION, merge_sources
+from mildml.pipeline.reading.mentions import merge_sources
+from mildml.pipeline.reading.rules import RULES_VERSION
 from mildml.pipeline.reading.tracking import import_regions, same_pixels, track_faces
 from mildml.store import photos as stored
 from mildml.store.exports import load_written
@@ -94,9 +95,9 @@ class Reader:
 
     def _sources(self, file: PhotoFile) -> str:
         row = self.rows.get(file.path)
-        said = row and (row.caption, row.people, row.period, row.id)
+        said = row and (row.caption, row.people, row.subjects, row.period, row.id)
         sources = file.companions, file.companions_stamp, said, self.ner, self._roster_digest
-        return _digest(sources)
+        return _digest((file.path, sources))
 
     @cached_property
     def _roster(self) -> Roster:
@@ -155,13 +156,13 @@ class Reader:
         metadata = without_ours(photo.metadata, written)
         row = self.rows.get(photo.path)
         try:
-            return merge_sources(metadata, row, self.ner, self._roster), metadata
+            return merge_sources(photo.path, metadata, row, self.ner, self._roster), metadata
         except UnreadableFile as error:
             rest = replace(metadata, caption="", problems=(*metadata.problems, str(error)))
         if row:
             people = row.people if len(row.people) <= MAX_CAPTION_LENGTH else ""
-            row = replace(row, caption="", people=people)
-        return merge_sources(replace(rest, keywords=()), row, None, self._roster), rest
+            row = replace(row, caption="", people=people, subjects="")
+        return merge_sources(photo.path, replace(rest, keywords=()), row, None, self._roster), rest
 
     def _save_faces(self, photo: Examined, before: StoredPhoto | None) -> int:
         """Returns its id. A photo that moved and had its caption edited is known by its pixels."""
