@@ -1,12 +1,19 @@
 import socket
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
 
+from mildml import name_photos
 from mildml.errors import MildMLError
+from mildml.pipeline import decisions
+from mildml.pipeline.reading.features import project_features
+from mildml.store.exports import results
+from mildml.store.project import Project
 from mildml.vision.models import choose_features
+from tests.vision.scenes import pair
 
 DETECTOR = "face_detection_yunet_2023mar_int8bq.onnx"
 RECOGNISER = "face_recognition_sface_2021dec_int8bq.onnx"
@@ -138,3 +145,18 @@ def test_a_folder_without_the_models_is_an_error_even_for_auto(tmp_path):
     (tmp_path / DETECTOR).write_bytes(bytes(122_489))
     with pytest.raises(MildMLError, match="SHA-256"):
         choose_features("auto", tmp_path)
+
+
+@pytest.mark.parametrize(("first", "later"), [("auto", "sface"), ("sift", "sift")])
+def test_only_a_project_that_fell_back_upgrades_by_itself(hub, tmp_path, first, later):
+    (tmp_path / "photos").mkdir()
+    pair()[0].save(tmp_path / "photos" / "a.jpg")
+    run = partial(name_photos, tmp_path / "photos", project=tmp_path / "project")
+    hub.busy_for = 5
+    assert run(features=first).features == run().features == "sift"
+    with Project(tmp_path / "project") as project:
+        face = next(results(project)).face_id
+        decisions.answer(project, [decisions.Answer(face, "confirm", "Ada Byron")])
+        assert project_features(project).name == "sift"  # a search must match what is stored
+    summary = run()
+    assert (summary.features, summary.totals.faces, summary.totals.confirmed) == (later, 2, 1)

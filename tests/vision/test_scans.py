@@ -31,9 +31,9 @@ def search(photo, folder, method, **options):
 def test_a_print_gives_the_same_faces_any_way_up(tmp_path, method, name):
     photo, boxes = scene(*SCENES[name])
     # sift needs a caption's word that somebody is there to see such small faces when turned.
-    again = name == "far group" and method.smallest_face > 20
+    people = 7 if name == "far group" and method.smallest_face > 20 else 0
     for turn in (0, 90, 180, 270):
-        upright = search(photo.rotate(turn, expand=True), tmp_path, method, again=again)
+        upright = search(photo.rotate(turn, expand=True), tmp_path, method, people=people)
         assert upright.turn == turn
         assert faces_per_box(upright.search.found, boxes) == [1] * len(upright.search.found)
 
@@ -46,7 +46,7 @@ def test_one_child_on_its_head_does_not_turn_the_photo(tmp_path, method):
 
 def test_a_blank_page_is_not_turned_and_has_no_face(tmp_path, method):
     grain = np.random.default_rng(0).normal(220, 3, (300, 400)).astype(np.uint8)
-    assert search(Image.fromarray(grain), tmp_path, method, again=True) == (0, ([], False))
+    assert search(Image.fromarray(grain), tmp_path, method, people=4) == (0, ([], False))
 
 
 def test_a_faded_face_keeps_its_vector(models):
@@ -63,6 +63,6 @@ def test_the_second_look_finds_small_faded_faces(tmp_path, models, turn):
     photo, boxes = scene((200, 120), [(i, 20 + 45 * i, 45, 18) for i in range(4)])
     photo = faded(photo).rotate(turn, expand=True)
     assert search(photo, tmp_path, method).search == ([], True)
-    second = search(photo, tmp_path, method, again=True)
+    second = search(photo, tmp_path, method, people=4)
     assert second.turn == turn
     assert faces_per_box(second.search.found, boxes) == [1] * len(second.search.found) == [1] * 4

@@ -1,6 +1,8 @@
 """mildml verify"""
 
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -33,13 +35,16 @@ def command(
     from mildml.pipeline.verifying import verify_portraits
     from mildml.vision.models import choose_features
 
-    if (project / DATABASE).is_file():
-        with Project(project) as store:
-            chosen = project_features(store, features, models)
-    else:
-        chosen = choose_features(features, models)
-    announce(chosen.note, bool(chosen.note))
-    probability = round(verify_portraits(first, second, chosen), 4)
+    # Where there is no cache folder either, the models are kept for this one comparison.
+    with TemporaryDirectory() as scratch:
+        if (project / DATABASE).is_file():
+            with Project(project) as store:
+                chosen = project_features(store, features, models, progress=True)
+        else:
+            tell = partial(announce, shown=True)
+            chosen = choose_features(features, models, spare_cache=Path(scratch), tell=tell)
+        announce(chosen.note, bool(chosen.note))
+        probability = round(verify_portraits(first, second, chosen), 4)
     if as_json:
         print_json({"probability": probability, "features": chosen.name})
     else:

@@ -87,18 +87,20 @@ def name_photos(
         if csv:
             check_output(store, Path(csv), root, [captions, people, decisions])
         rows = read_rows(root, scan, catalogue)
-        chosen = project_features(store, features, Path(models) if models else None)
+        folder = Path(models) if models else None
+        chosen = project_features(store, features, folder, upgrade=True, progress=progress)
         announce(chosen.note, progress and bool(chosen.note))
         ner = store.setting("ner") if ner is None else str(ner) if ner else None
         known = take_inventory(store, root, scan.photos)
         with store.transaction():
             update_roster(store, root, Path(people) if people else None, columns.get("day_first"))
-            switch_features(store, chosen, Path(models) if models else None)
+            switch_features(store, chosen, folder)
             store.remember(catalogue=catalogue)
 
         files = {file.path: file for file in scan.photos}
         reader = Reader(store, files, rows.by_photo, chosen, ner, jobs, cluster, progress)
         reader.read_changes(known)
+        reader.look_again()
         store.remember(ner=ner)
         unplaced = load_decisions(store, saved) if decisions else []
         reader.describe_added_faces()

@@ -46,7 +46,8 @@ class Features:
     name: str
     detector: Path | None = None
     recogniser: Path | None = None
-    note: str = field(default="", compare=False)  # why `auto` fell back to sift, if it did
+    note: str = field(default="", compare=False)  # for the user, where sift is used unasked
+    fell_back: bool = field(default=False, compare=False)  # the sface models could not be had
 
 
 class _PassingFault(MildMLError):
@@ -83,7 +84,8 @@ def choose_features(
     remedy = "Go online, or give their folder with --models."
     if wanted == "sface":
         raise MildMLError(f"{problem}. {remedy}")
-    return Features("sift", note=f"{problem}, so the less accurate sift is used. {remedy}")
+    note = f"{problem}, so the less accurate sift is used for now. {remedy}"
+    return Features("sift", note=note, fell_back=True)
 
 
 def _in_folder(folder: Path, model: ModelFile) -> Path:

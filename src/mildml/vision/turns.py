@@ -26,23 +26,23 @@ class Upright(NamedTuple):
     search: Search  # in the turned photo
 
 
-def search_any_way_up(photo: Photo, method: Method, again: bool = False) -> Upright:
-    """`again` takes the second look too, for a photo that should hold more faces than it gave."""
+def search_any_way_up(photo: Photo, method: Method, people: int = 0) -> Upright:
+    """If fewer faces are found than the photo is said to show `people`, it gets a second look."""
 
-    def search_turned(turn: int) -> Upright:
-        turned = photo.turned(turn)
-        search = search_photo(turned, method)
-        return Upright(turn, search_again(turned, search, method) if again else search)
+    def search_turned(turn: int) -> tuple[Search, bool]:
+        search = search_photo(photo.turned(turn), method)
+        again = search.may_hide_faces and len(search.found) < people
+        return search_again(photo.turned(turn), search, method) if again else search, again
 
-    as_given = search_turned(0)
-    if _has_upright_face(photo, as_given.search, method):
-        return as_given
-    if turn := _likeliest_turn(photo, method, again):
-        other = search_turned(turn)
-        gains = _strength(other.search, method) > _strength(as_given.search, method)
-        if gains and _has_upright_face(photo.turned(turn), other.search, method):
-            return other
-    return as_given
+    as_given, looked_again = search_turned(0)
+    if _has_upright_face(photo, as_given, method):
+        return Upright(0, as_given)
+    if turn := _likeliest_turn(photo, method, careful=looked_again):
+        other, _ = search_turned(turn)
+        gains = _strength(other, method) > _strength(as_given, method)
+        if gains and _has_upright_face(photo.turned(turn), other, method):
+            return Upright(turn, other)
+    return Upright(0, as_given)
 
 
 def _has_upright_face(photo: Photo, search: Search, method: Method) -> bool:

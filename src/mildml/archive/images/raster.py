@@ -94,7 +94,8 @@ def shrink(raster: Raster, factor: int, edges: Edges) -> NDArray[np.uint8]:
         if isinstance(raster, Samples):
             part[start - top : stop - top] = raster.shrunk(factor, strip)
         elif raster.mode in ("RGB", "L") and not raster.has_transparency_data:
-            part[start - top : stop - top] = np.atleast_3d(raster.reduce(factor, strip))
+            reduced = np.asarray(raster.reduce(factor, strip))
+            part[start - top : stop - top] = np.atleast_3d(reduced)
         else:
             part[start - top : stop - top] = _shrunk(raster.crop(strip), factor)
     return part

@@ -46,7 +46,9 @@ def write_crops(project: Project, folder: Path, progress: bool = False) -> dict[
         try:
             check_same_file(root, photos[faces[0].photo_id])
             landmarks = [from_blob(face.landmarks or b"").reshape(-1, 2) for face in faces]
-            pngs = aligned_pngs(View(root / faces[0].path), landmarks)
+            pngs = aligned_pngs(
+                View(root / faces[0].path, photos[faces[0].photo_id].turn or 0), landmarks
+            )
             for face, png in zip(faces, pngs, strict=True):
                 (folder / folders[face.person] / f"{face.face_id}.png").write_bytes(png)
         except UnreadableFile as error:

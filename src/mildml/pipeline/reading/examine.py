@@ -34,7 +34,10 @@ _SMALL_PIXELS = 500_000
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """`boxes`, drawn on a photo of `boxes_size`, are faces even if the detector misses them."""
+    """`boxes`, drawn on a photo of `boxes_size`, are faces even if the detector misses them.
+
+    `people` is how many its caption is known to name. With fewer faces, it gets a second look.
+    """
 
     path: str
     root: Path
@@ -42,6 +45,7 @@ class Task:
     find_faces: bool = True
     boxes: tuple[Box, ...] = ()
     boxes_size: tuple[int, int] | None = None
+    people: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +60,8 @@ class Examined:
     metadata: "Metadata"
     faces: list[Face] | None
     sketch: bytes | None = None
-    turn: int = 0
+    turn: int = 0  # degrees clockwise; the size, the faces and the sketch are of the turned photo
+    may_hide_faces: bool = False  # it had no second look, and one could find more
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,19 +195,30 @@ def _stages(settings: _Settings, task: Task) -> Generator[tuple[int, int], None,
         return Examined(task.path, "", None, width, height, metadata, None)
 
     from mildml.vision.faces import describe_faces
-    from mildml.vision.search import first_reduction, search_photo
+    from mildml.vision.search import first_reduction
+    from mildml.vision.turns import search_any_way_up
 
     pause = [size] if width * height <= _SMALL_PIXELS else []
     digest, method = file_digest(path), _method(features)
     fingerprint = hashlib.sha256(f"{width}x{height}".encode())
-    fingerprint.update((pixels := picture.window(first_reduction(picture))).data)
-    sketch = sketch_of(pixels)
+    fingerprint.update(picture.window(first_reduction(picture)).data)
     yield from pause
-    detections = search_photo(picture, method).found
+    turn, search = search_any_way_up(picture, method, task.people)
+    picture = picture.turned(turn)
+    sketch = sketch_of(picture.window(first_reduction(picture)))
     yield from pause
-    faces = describe_faces(picture, detections, method, _required_boxes(task, picture, metadata))
-    identity = digest, fingerprint.hexdigest()
-    return Examined(task.path, *identity, width, height, metadata, faces, sketch)
+    return Examined(
+        task.path,
+        digest,
+        fingerprint.hexdigest(),
+        picture.width,
+        picture.height,
+        metadata,
+        describe_faces(picture, search.found, method, _required_boxes(task, picture)),
+        sketch,
+        picture.turn,
+        search.may_hide_faces,
+    )
 
 
 def _reason(error: Exception) -> str:
@@ -213,7 +229,6 @@ def _reason(error: Exception) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split())
 
 
-def _required_boxes(task: Task, picture: "Picture", metadata: "Metadata") -> list[Box]:
+def _required_boxes(task: Task, picture: "Picture") -> list[Box]:
     width, height = task.boxes_size or (picture.width, picture.height)
-    boxes = [box.scaled(picture.width / width, picture.height / height) for box in task.boxes]
-    return boxes + [region.box for region in metadata.regions if region.name]
+    return [box.scaled(picture.width / width, picture.height / height) for box in task.boxes]

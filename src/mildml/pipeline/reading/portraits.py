@@ -31,9 +31,7 @@ def _find_faces(view: View, features: Features) -> list[Face]:
     from mildml.vision.turns import search_any_way_up
 
     picture, method = view.open(), load_method(features)
-    turn, search = search_any_way_up(picture, method)
-    if not search.found:
-        turn, search = search_any_way_up(picture, method, again=True)
+    turn, search = search_any_way_up(picture, method, people=1)
     return describe_faces(picture.turned(turn), search.found, method)
 
 

@@ -19,6 +19,7 @@ from mildml.pipeline.reading.examine import Examined, Skipped, Task, examine_pho
 from mildml.pipeline.reading.inventory import is_unchanged
 from mildml.pipeline.reading.mentions import merge_sources
 from mildml.pipeline.reading.rules import RULES_VERSION
+from mildml.pipeline.reading.second_look import WAITING, count_people, needs_second_look
 from mildml.pipeline.reading.tracking import import_regions, same_pixels, track_faces
 from mildml.store import photos as stored
 from mildml.store.exports import load_written
@@ -48,6 +49,7 @@ class Reader:
     progress: bool
     read: set[str] = field(default_factory=set)
     skipped: dict[str, str] = field(default_factory=dict)
+    _waiting: set[int] = field(default_factory=set)
 
     def read_changes(self, known: Mapping[str, StoredPhoto]) -> None:
         """Look for faces where the file changed, and for captions where only their source did."""
@@ -78,12 +80,20 @@ class Reader:
         unclaimed = {p.path: p for p in stored.stored_photos(self.project, released) if p.missing}
         self._save([photo for photo in redrawn if photo.path not in self.read], unclaimed)
 
+    def look_again(self) -> None:
+        """Search once more where a caption names more people than were found."""
+        waiting, self._waiting = self._waiting, set()
+        self._examine_stored(waiting, "Looking for missed faces")
+
     def describe_added_faces(self) -> None:
         """Describe the faces that are known only as boxes, from regions or loaded decisions."""
-        photos = stored.stored_photos(self.project, photos_with_undescribed_faces(self.project))
+        self._examine_stored(photos_with_undescribed_faces(self.project), "Describing added faces")
+
+    def _examine_stored(self, ids: Iterable[int], doing: str) -> None:
+        photos = stored.stored_photos(self.project, ids)
         known = {photo.path: photo for photo in photos if not photo.missing}
         root = self.project.root
-        self._run([self._face_task(root, self.files[p], known[p]) for p in known], known)
+        self._run([self._face_task(root, self.files[p], known[p]) for p in known], known, doing)
 
     def _face_task(self, root: Path, file: PhotoFile, photo: StoredPhoto | None) -> Task:
         if photo is None:
@@ -91,7 +101,8 @@ class Reader:
         faces = faces_of(self.project, photo.id)
         boxes = tuple(face.box for face in faces if face.decided and not face.forgotten)
         size = photo.width, photo.height
-        return Task(file.path, root, file.companions, boxes=boxes, boxes_size=size)
+        people = count_people(stored.load_caption(self.project, photo.id))
+        return Task(file.path, root, file.companions, boxes=boxes, boxes_size=size, people=people)
 
     def _sources(self, file: PhotoFile) -> str:
         row = self.rows.get(file.path)
@@ -109,7 +120,12 @@ class Reader:
         return _digest(self._roster.spellings)
 
     def _run(
-        self, tasks: Sequence[Task], known: Mapping[str, StoredPhoto], *, hold: bool = False
+        self,
+        tasks: Sequence[Task],
+        known: Mapping[str, StoredPhoto],
+        doing: str = "Reading photos",
+        *,
+        hold: bool = False,
     ) -> list[Examined]:
         """Examine and save. With `hold`, photos whose pixels changed are returned unsaved."""
         held: list[Examined] = []
@@ -118,7 +134,7 @@ class Reader:
         results = examine_photos(tasks, self.features, jobs=self.jobs, cluster=self.cluster)
 
         def ready() -> Generator[Examined, None, None]:
-            for result in counted(results, len(tasks), "Reading photos", self.progress):
+            for result in counted(results, len(tasks), doing, self.progress):
                 before = known.get(result.path)
                 if isinstance(result, Skipped):
                     self.skipped[result.path] = result.reason
@@ -141,10 +157,14 @@ class Reader:
             said = [self._read_caption(photo, known.get(photo.path)) for photo in photos]
             with self.project.transaction():
                 for photo, (caption, metadata) in zip(photos, said, strict=True):
-                    id = self._save_faces(photo, known.get(photo.path))
+                    before = known.get(photo.path)
+                    waits = needs_second_look(self.project, photo, before, caption)
+                    id = self._save_faces(photo, before)
+                    if waits:
+                        self._waiting.add(id)
                     import_regions(self.project, id, metadata.regions, photo.faces or [], forgotten)
                     stored.save_caption(self.project, id, forgotten.redact(caption, id))
-                    sources = self._sources(self.files[photo.path])
+                    sources = WAITING if waits else self._sources(self.files[photo.path])
                     stored.mark_read(self.project, id, sources, RULES_VERSION, metadata.problems)
             self.read.update(photo.path for photo in photos)
 

@@ -20,7 +20,7 @@ def open_stored_photo(project: Project, photo: StoredPhoto) -> View:
     file = project.root / photo.path
     if photo.missing or not file.exists():
         raise UnreadableFile("it was moved or deleted, or its drive is unplugged")
-    view = View(file, 0, (photo.width, photo.height))
+    view = View(file, photo.turn or 0, (photo.width, photo.height))
     status = file.stat()
     if (status.st_size, status.st_mtime_ns) != (photo.size, photo.modified):
         in_worker(view.check)
