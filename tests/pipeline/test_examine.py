@@ -85,26 +85,13 @@ def test_metadata_alone_needs_no_models(tasks, tmp_path):
     assert list(examine_photos([], absent)) == []
 
 
-def test_drawn_boxes_and_named_regions_are_faces_once(tasks, tmp_path):
-    regions = "".join(
-        f'<r:li r:parseType="Resource"><m:Name>{name}</m:Name><m:Type>Face</m:Type>'
-        f'<m:Area a:x="{x}" a:y="0.85" a:w="0.1" a:h="0.2" a:unit="normalized"/></r:li>'
-        for name, x in (("Ada Byron", 0.1), ("", 0.3))
-    )
-    (tmp_path / "0.xmp").write_text(
-        '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"'
-        ' xmlns:m="http://www.metadataworkinggroup.com/schemas/regions/"'
-        ' xmlns:a="http://ns.adobe.com/xmp/sType/Area#"><r:Description>'
-        f'<m:Regions r:parseType="Resource"><m:RegionList><r:Bag>{regions}</r:Bag></m:RegionList>'
-        "</m:Regions></r:Description></r:RDF>"
-    )
+def test_given_boxes_are_faces_once(tasks):
     detected, missed, outside = Box(15, 10, 46, 56), Box(70, 5, 15, 20), Box(400, 5, 15, 20)
     boxes = (detected, missed, missed, outside)
-    task = replace(tasks[0], companions=("0.xmp",), boxes=boxes, boxes_size=(160, 100))
+    task = replace(tasks[0], boxes=boxes, boxes_size=(160, 100))
     [photo] = examine_photos([task], SIFT)
-    assert [face.score > 0 for face in photo.faces] == [True, True, False, False]
+    assert [face.score > 0 for face in photo.faces] == [True, True, False]
     assert photo.faces[2].box == Box(140, 10, 30, 40)
-    assert photo.faces[3].box == pytest.approx(Box(16, 150, 32, 40))
 
 
 @posix_only

@@ -99,7 +99,9 @@ class Reader:
         if photo is None:
             return Task(file.path, root, file.companions)
         faces = faces_of(self.project, photo.id)
-        boxes = tuple(face.box for face in faces if face.decided and not face.forgotten)
+        # A face with no score is a box from a region, or one that the user drew.
+        kept = [face for face in faces if face.decided or not face.score]
+        boxes = tuple(face.box for face in kept if not face.forgotten)
         size = photo.width, photo.height
         people = count_people(stored.load_caption(self.project, photo.id))
         return Task(file.path, root, file.companions, boxes=boxes, boxes_size=size, people=people)
