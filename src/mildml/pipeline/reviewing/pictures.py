@@ -34,6 +34,14 @@ def photo_jpeg(project: Project, photo_id: int, side: int) -> bytes | None:
     return None
 
 
+def back_jpeg(project: Project, photo_id: int, side: int) -> bytes | None:
+    """The scan of the photo's back, as it lies. None if there is none."""
+    for photo in stored_photos(project, [photo_id]):
+        if photo.back:
+            return in_worker(previews.preview, View(project.root / photo.back), side)
+    return None
+
+
 def face_jpeg(project: Project, face_id: int) -> bytes | None:
     """A square around the face. None if there is no such face."""
     photo_id = thumbnails.photo_of(project, face_id)
