@@ -17,7 +17,9 @@ from mildml.errors import UnreadableFile
 from mildml.pipeline.progress import counted
 from mildml.pipeline.reading.examine import Examined, Skipped, Task, examine_photos
 from mildml.pipeline.reading.inventory import is_unchanged
-from mildml.pipeline.reading.mentions import RULES_VERSION, merge_sources
+from mildml.pipeline.reading.mentions import merge_sources
+from mildml.pipeline.reading.rules import RULES_VERSION
+from mildml.pipeline.reading.second_look import WAITING, count_people, needs_second_look
 from mildml.pipeline.reading.tracking import import_regions, same_pixels, track_faces
 from mildml.store import photos as stored
 from mildml.store.exports import load_written
@@ -47,6 +49,7 @@ class Reader:
     progress: bool
     read: set[str] = field(default_factory=set)
     skipped: dict[str, str] = field(default_factory=dict)
+    _waiting: set[int] = field(default_factory=set)
 
     def read_changes(self, known: Mapping[str, StoredPhoto]) -> None:
         """Look for faces where the file changed, and for captions where only their source did."""
@@ -77,26 +80,37 @@ class Reader:
         unclaimed = {p.path: p for p in stored.stored_photos(self.project, released) if p.missing}
         self._save([photo for photo in redrawn if photo.path not in self.read], unclaimed)
 
+    def look_again(self) -> None:
+        """Search once more where a caption names more people than were found."""
+        waiting, self._waiting = self._waiting, set()
+        self._examine_stored(waiting, "Looking for missed faces")
+
     def describe_added_faces(self) -> None:
         """Describe the faces that are known only as boxes, from regions or loaded decisions."""
-        photos = stored.stored_photos(self.project, photos_with_undescribed_faces(self.project))
+        self._examine_stored(photos_with_undescribed_faces(self.project), "Describing added faces")
+
+    def _examine_stored(self, ids: Iterable[int], doing: str) -> None:
+        photos = stored.stored_photos(self.project, ids)
         known = {photo.path: photo for photo in photos if not photo.missing}
         root = self.project.root
-        self._run([self._face_task(root, self.files[p], known[p]) for p in known], known)
+        self._run([self._face_task(root, self.files[p], known[p]) for p in known], known, doing)
 
     def _face_task(self, root: Path, file: PhotoFile, photo: StoredPhoto | None) -> Task:
         if photo is None:
             return Task(file.path, root, file.companions)
         faces = faces_of(self.project, photo.id)
-        boxes = tuple(face.box for face in faces if face.decided and not face.forgotten)
+        # A face with no score is a box from a region, or one that the user drew.
+        kept = [face for face in faces if face.decided or not face.score]
+        boxes = tuple(face.box for face in kept if not face.forgotten)
         size = photo.width, photo.height
-        return Task(file.path, root, file.companions, boxes=boxes, boxes_size=size)
+        people = count_people(stored.load_caption(self.project, photo.id))
+        return Task(file.path, root, file.companions, boxes=boxes, boxes_size=size, people=people)
 
     def _sources(self, file: PhotoFile) -> str:
         row = self.rows.get(file.path)
-        said = row and (row.caption, row.people, row.period, row.id)
+        said = row and (row.caption, row.people, row.subjects, row.period, row.id)
         sources = file.companions, file.companions_stamp, said, self.ner, self._roster_digest
-        return _digest(sources)
+        return _digest((file.path, sources))
 
     @cached_property
     def _roster(self) -> Roster:
@@ -108,7 +122,12 @@ class Reader:
         return _digest(self._roster.spellings)
 
     def _run(
-        self, tasks: Sequence[Task], known: Mapping[str, StoredPhoto], *, hold: bool = False
+        self,
+        tasks: Sequence[Task],
+        known: Mapping[str, StoredPhoto],
+        doing: str = "Reading photos",
+        *,
+        hold: bool = False,
     ) -> list[Examined]:
         """Examine and save. With `hold`, photos whose pixels changed are returned unsaved."""
         held: list[Examined] = []
@@ -117,7 +136,7 @@ class Reader:
         results = examine_photos(tasks, self.features, jobs=self.jobs, cluster=self.cluster)
 
         def ready() -> Generator[Examined, None, None]:
-            for result in counted(results, len(tasks), "Reading photos", self.progress):
+            for result in counted(results, len(tasks), doing, self.progress):
                 before = known.get(result.path)
                 if isinstance(result, Skipped):
                     self.skipped[result.path] = result.reason
@@ -140,10 +159,14 @@ class Reader:
             said = [self._read_caption(photo, known.get(photo.path)) for photo in photos]
             with self.project.transaction():
                 for photo, (caption, metadata) in zip(photos, said, strict=True):
-                    id = self._save_faces(photo, known.get(photo.path))
+                    before = known.get(photo.path)
+                    waits = needs_second_look(self.project, photo, before, caption)
+                    id = self._save_faces(photo, before)
+                    if waits:
+                        self._waiting.add(id)
                     import_regions(self.project, id, metadata.regions, photo.faces or [], forgotten)
                     stored.save_caption(self.project, id, forgotten.redact(caption, id))
-                    sources = self._sources(self.files[photo.path])
+                    sources = WAITING if waits else self._sources(self.files[photo.path])
                     stored.mark_read(self.project, id, sources, RULES_VERSION, metadata.problems)
             self.read.update(photo.path for photo in photos)
 
@@ -155,13 +178,13 @@ class Reader:
         metadata = without_ours(photo.metadata, written)
         row = self.rows.get(photo.path)
         try:
-            return merge_sources(metadata, row, self.ner, self._roster), metadata
+            return merge_sources(photo.path, metadata, row, self.ner, self._roster), metadata
         except UnreadableFile as error:
             rest = replace(metadata, caption="", problems=(*metadata.problems, str(error)))
         if row:
             people = row.people if len(row.people) <= MAX_CAPTION_LENGTH else ""
-            row = replace(row, caption="", people=people)
-        return merge_sources(replace(rest, keywords=()), row, None, self._roster), rest
+            row = replace(row, caption="", people=people, subjects="")
+        return merge_sources(photo.path, replace(rest, keywords=()), row, None, self._roster), rest
 
     def _save_faces(self, photo: Examined, before: StoredPhoto | None) -> int:
         """Returns its id. A photo that moved and had its caption edited is known by its pixels."""

@@ -20,7 +20,7 @@ def open_stored_photo(project: Project, photo: StoredPhoto) -> View:
     file = project.root / photo.path
     if photo.missing or not file.exists():
         raise UnreadableFile("it was moved or deleted, or its drive is unplugged")
-    view = View(file, 0, (photo.width, photo.height))
+    view = View(file, photo.turn or 0, (photo.width, photo.height))
     status = file.stat()
     if (status.st_size, status.st_mtime_ns) != (photo.size, photo.modified):
         in_worker(view.check)
@@ -31,6 +31,14 @@ def photo_jpeg(project: Project, photo_id: int, side: int) -> bytes | None:
     """The upright photo within this size, without its metadata. None if there is no such photo."""
     for photo in stored_photos(project, [photo_id]):
         return in_worker(previews.preview, open_stored_photo(project, photo), side)
+    return None
+
+
+def back_jpeg(project: Project, photo_id: int, side: int) -> bytes | None:
+    """The scan of the photo's back, as it lies. None if there is none."""
+    for photo in stored_photos(project, [photo_id]):
+        if photo.back:
+            return in_worker(previews.preview, View(project.root / photo.back), side)
     return None
 
 
