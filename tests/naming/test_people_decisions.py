@@ -1,6 +1,7 @@
 """Decisions speak of people and faces, and hold whatever is added later."""
 
 import json
+from datetime import date
 
 import pytest
 
@@ -157,6 +158,17 @@ def test_a_rename_stays_with_its_namesake_when_the_other_has_fewer_faces(renamed
     naming = album.name()
     for label, own in faces.items():
         assert persons(naming, own) == {"Jo Smith" if label == renamed else "John Smith"}
+
+
+def test_a_pinned_namesake_stays_apart_when_age_becomes_the_likelier_cause():
+    album = Album()
+    first = album.add(["elder"], ["John Smith"], times=6)
+    second = album.add(["younger"], ["John Smith"], times=4)
+    album.pin("John Smith (2)")
+    album.rename("John Smith", "Jo Smith")
+    album.dates[-10:] = [(date(1950, 1, 1),) * 2] * 6 + [(date(1900, 1, 1),) * 2] * 4
+    naming = album.name()
+    assert (persons(naming, first), persons(naming, second)) == ({"Jo Smith"}, {"John Smith"})
 
 
 def test_a_confirmed_label_outlasts_new_photos_that_would_change_it():
