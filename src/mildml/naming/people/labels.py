@@ -18,8 +18,8 @@ def label_people(
 ) -> list[Person | None]:
     """By number; None for those who only hold a place.
 
-    Namesakes keep the numbers that the user accepted, and otherwise the order that they had in
-    decisions or the roster. The rest go by the number of their faces.
+    Namesakes keep the numbers that the user has seen in decisions, then follow the roster's
+    order, then the number of their faces.
     """
     written: dict[int, list[str]] = defaultdict(list)
     for index, number in enumerate(grouping.person.tolist()):
@@ -32,17 +32,22 @@ def label_people(
             name = (
                 one.lives[0].name if one.lives else best_spelling(written[number] or [person.name])
             )
-            is_listed = one.lives and name_key(name) == name_key(person.name)
-            person = person._replace(name=name, number=person.number if is_listed else None)
+            is_same = name_key(name) == name_key(person.name)
+            person = person._replace(name=name, number=person.number if is_same else None)
         people[number] = person
 
-    def precedence(number: int) -> tuple[float, ...]:
-        if number < len(known):
-            return not people[number].accepted, known.all[number].person.number or 1
-        return 2, -round(grouping.faces[number], 3)
+    def precedence(number: int) -> tuple[bool, int, float]:
+        faces = round(grouping.faces[number], 3)
+        return not people[number].accepted, min(number, len(known)), -faces
 
     order = sorted(sorted(people), key=precedence)
     people = dict(zip(order, number_namesakes(people[number] for number in order), strict=True))
+    plain = {name_key(person.label) for person in people.values()}
+    for number, person in people.items() if not keep_known else ():
+        is_ours = not person.accepted and person.entry is None
+        if person.number and is_ours and name_key(person.name) not in plain:
+            people[number] = person._replace(number=None)  # their namesake was renamed
+            plain.add(name_key(person.name))
     return [people.get(number) for number in range(len(grouping.faces))]
 
 
