@@ -32,7 +32,7 @@ Examples:
 @click.option(
     "--captions", type=options.INPUT_FILE, help="A catalogue: CSV, TSV, xlsx or JSON Lines."
 )
-@click.option("--people", type=options.INPUT_FILE, help="A roster of names, life dates and ids.")
+@click.option("--people", type=options.INPUT_FILE, help="A roster of names, or a GEDCOM tree.")
 @options.project_option
 @click.option("--csv", type=options.OUTPUT_FILE, help="Also write one row for each face.")
 @options.features_option
