@@ -2,6 +2,7 @@
 
 import pytest
 
+from mildml.archive.catalogue.roster import RosterEntry
 from mildml.errors import MildMLError
 from mildml.geometry import Box
 from mildml.pipeline import decisions
@@ -10,7 +11,8 @@ from mildml.pipeline.metric import face_bags
 from mildml.store.collection import load_snapshot
 from mildml.store.exports import results
 from mildml.store.faces import load_faces
-from mildml.store.people import load_people, proposed_merges
+from mildml.store.people import load_people, people_named, proposed_merges
+from mildml.store.roster import authority_ids, save_roster
 from tests.job.drawn import portraits
 
 IDA, JOHN, PENN = "Ida Rowe", "John Smith", "Walter Penn"
@@ -38,6 +40,14 @@ def test_a_rename_stays_with_the_namesake_who_got_it(album):
     album.add(*portraits("younger", 10, JOHN)).name()
     assert (album.label("elder"), album.label("younger")) == (JOHN, "Jo Smith")
     assert album.id("Jo Smith") == id
+
+
+def test_the_other_namesake_never_gets_the_new_name(album):
+    album.add(*portraits("elder", 8, JOHN), *portraits("younger", 4, JOHN)).name()
+    decisions.rename(album.project, album.id(JOHN), "Jack Smith")
+    assert len(load_snapshot(album.project).collection.decisions.people) == 2
+    album.add(*portraits("younger", 10, JOHN)).name()
+    assert (album.label("elder"), album.label("younger")) == ("Jack Smith", JOHN)
 
 
 def test_two_people_stay_two_however_many_photos_come(album):
@@ -217,3 +227,20 @@ def test_ids_survive_namings_and_stay_with_the_names_of_a_couple_who_swap_faces(
     wrong = next(label for label in (IDA, PENN) if label != album.outcome(album.faces(IDA))[0][0])
     album.answer("confirm", album.faces(IDA)[:1], wrong)
     assert load_people(album.add(*portraits(JOHN, 9)).name().project, before) == before
+
+
+def test_a_decision_follows_its_entry_through_a_roster_that_is_sorted(album):
+    entries = [RosterEntry(JOHN, ids={"wikidata": id}) for id in ("Q1", "Q2")]
+    save_roster(album.project, entries)
+    album.add(*portraits(JOHN, 4)).name().answer("confirm", album.faces(JOHN), f"{JOHN} (2)")
+    save_roster(album.project, entries[::-1])
+    assert authority_ids(album.name().project)[album.id(album.label(JOHN))] == {"wikidata": "Q2"}
+
+
+def test_two_entries_of_the_roster_can_be_merged(album):
+    save_roster(album.project, [RosterEntry(IDA), RosterEntry("Ida Hallam", ("Ida Mae Hallam",))])
+    album.add(*portraits("young", 4, IDA), *portraits("old", 4, "Ida Hallam")).name()
+    decisions.merge(album.project, album.id("Ida Hallam"), album.id(IDA))
+    album.add(*portraits("old", 2, "Ida Hallam"), *portraits("old", 2, "Ida Mae Hallam")).name()
+    assert album.label("young") == album.label("old") == IDA
+    assert not people_named(album.project, "Ida Hallam")

@@ -16,6 +16,7 @@ from mildml.pipeline.updating import update_names
 from mildml.store import format_1
 from mildml.store.exports import load_written, photos_written, results
 from mildml.store.project import Project
+from tests.job.drawn import portraits
 
 SAVED = Path(__file__).with_name("format-1")
 ANSWERS = """SELECT face.id, verdict, drawn, iif(verdict = 'person', label, NULL),
@@ -98,3 +99,11 @@ def test_its_saved_decisions_load_as_the_same_log(folder):
         update_names(project)
         assert query(folder, ANSWERS) == answers
         assert [face.person for face in results(project)] == [face[2] for face in faces]
+
+
+def test_a_saved_rename_of_a_namesake_finds_that_namesake(album, tmp_path):
+    album.add(*portraits("elder", 8, "John Smith"), *portraits("younger", 4, "John Smith"))
+    saved = {"photos": [], "aliases": {"John Smith (2)": "Jo Smith"}, "forgotten": []}
+    (tmp_path / "old.json").write_text(json.dumps({"mildml_decisions": 1} | saved))
+    load_decisions(album.project, read_decisions(tmp_path / "old.json"))
+    assert (album.name().label("elder"), album.label("younger")) == ("John Smith", "Jo Smith")

@@ -107,7 +107,8 @@ def record(project: Project, decision: Decision) -> int:
     unpinned = set(decision.people()) - {pin.person for pin in decision.pins}
     pins = [take_pin(project, id, renew=decision.kind != "answer") for id in sorted(unpinned)]
     made = decision.made or datetime.now(UTC).isoformat(timespec="seconds")
-    number = log.append(project, replace(decision, pins=decision.pins + pins, made=made))
+    decision = replace(decision, pins=decision.pins + pins, made=made)
+    number = log.append(project, decision)
     if decision.kind in ("apart", "split", "merge"):
         project.db.execute(
             "DELETE FROM proposed_merge WHERE person_id IN (?1, ?2) AND into_id IN (?1, ?2)",
@@ -146,7 +147,7 @@ def _show(project: Project, decision: Decision) -> None:
         photos.update(photos_involving(project, decision.people()[:1]))
         faces.update(show_merges(project))
     if decision.kind == "rename":
-        show_label(project, decision.people()[0], *decision.pins)
+        show_label(project, decision.people()[0], decision.pin_of(decision.person))
     photos.update(face.photo_id for face in load_faces(project, faces))
     show_answers(project, photos, faces)
     show_acceptance(project, decision.people())

@@ -71,6 +71,9 @@ class Decision:
         parts = [*(a.person for a in self.answers), *(h.person for h in self.hidden)]
         return [id for id in dict.fromkeys([self.person, self.other, *parts]) if id is not None]
 
+    def pin_of(self, person: int | None) -> Pin:
+        return next(pin for pin in self.pins if pin.person == person)
+
 
 def append(project: Project, decision: Decision) -> int:
     """Returns its number."""
@@ -110,10 +113,10 @@ def drop_what_says_nothing(project: Project) -> None:
         " AND id NOT IN (SELECT decision_id FROM answer UNION SELECT decision_id FROM hiding)"
     )
     project.db.execute(
-        "DELETE FROM pin WHERE (decision_id, person_id) IN (SELECT decision_id, person_id FROM pin"
+        "DELETE FROM pin WHERE (decision_id, person_id) IN (SELECT decision_id, pin.person_id"
+        " FROM pin JOIN decision ON id = decision_id WHERE kind = 'answer'"
         " EXCEPT SELECT decision_id, person_id FROM answer"
-        " EXCEPT SELECT decision_id, person_id FROM hiding"
-        " EXCEPT SELECT id, person_id FROM decision EXCEPT SELECT id, other_id FROM decision)"
+        " EXCEPT SELECT decision_id, person_id FROM hiding)"
     )
 
 

@@ -200,7 +200,7 @@ CREATE TABLE spot_check (
 CREATE TABLE person (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
-    number INTEGER,                      -- 2 in "John Smith (2)"
+    number INTEGER,                      -- tells namesakes apart: the 2 in "Name (2)"
     key TEXT NOT NULL,                   -- name_key(name)
     accepted INTEGER NOT NULL DEFAULT 0, -- the user typed or accepted this very label
     entry INTEGER REFERENCES roster ON DELETE SET NULL,

@@ -21,7 +21,9 @@ from mildml.store.photos import stored_photos
 from mildml.store.project import Project
 
 FORMAT = 2
-_LARGEST_SIDE = 1e7
+_LARGEST = 1e7  # of a box's numbers, or a namesake's
+_YEARS = range(1971, 3000)  # that every system turns into local time
+_SUBJECTS = {"answer": 0, "forget": 0, "merge": 2, "split": 2, "apart": 2}  # others are about one
 _Digest = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
 _StandIn = Annotated[str, Meta(pattern=f"^{BLACK}[0-9a-f]{{8}}$")]
 
@@ -101,34 +103,33 @@ def read_decisions(path: Path) -> SavedDecisions:
 
 
 def _check_box(box: Box) -> None:
-    if not (all(abs(value) < _LARGEST_SIDE for value in box) and min(box[2:]) > 0):
+    if not (all(abs(value) < _LARGEST for value in box) and min(box[2:]) > 0):
         raise ValueError("a box is impossible")
 
 
 def _check_decision(decision: Decision) -> None:
     """What the types cannot say."""
-    kind, pins = decision.kind, decision.pins
-    needed = {"answer": 0, "forget": 0, "merge": 2, "split": 2, "apart": 2}.get(kind, 1)
-    subjects = [id for id in (decision.person, decision.other)[:needed] if id is not None]
-    whole = (
-        len(set(subjects)) == needed
-        and (decision.person, decision.other)[needed:].count(None) == 2 - needed
-    )
-    whole &= sorted(pin.person for pin in pins) == sorted(decision.people())
-    if decision.made:
-        datetime.fromisoformat(decision.made)
-    whole &= kind not in ("rename", "accept") or decision.name is not None
-    for answer in decision.answers:
-        whole &= (answer.person is not None) == (answer.action in ("confirm", "reject"))
-        whole &= (answer.box is not None) == (answer.action in ("draw", "move"))
-        if answer.box:
-            _check_box(answer.box)
-    names = [name for name in (decision.name, *(pin.name for pin in pins)) if name is not None]
+    kind, pins, answers = decision.kind, decision.pins, decision.answers
+    subjects = _SUBJECTS.get(kind, 1)
+    names = [decision.name, *(pin.name for pin in pins)]
     numbers = [decision.number, *(pin.number for pin in pins)]
-    if not (
-        whole and all(map(is_fit_name, names)) and all(n is None or 1 < n < 1e6 for n in numbers)
-    ):
-        raise ValueError(f"a decision of the kind {kind!r} is incomplete")
+    sound = (
+        (decision.person is not None, decision.other is not None) == (subjects > 0, subjects > 1),
+        subjects < 2 or decision.person != decision.other,
+        {pin.person for pin in pins}.issuperset(decision.people()),
+        decision.name is not None or kind not in ("rename", "accept"),
+        kind in ("answer", "split", "accept") or not (answers or decision.hidden),
+        *(name is None or is_fit_name(name) for name in names),
+        *(number is None or 1 < number < _LARGEST for number in numbers),
+        *((a.person is not None) == (a.action in ("confirm", "reject")) for a in answers),
+        *((a.box is not None) == (a.action in ("draw", "move")) for a in answers),
+    )
+    if not all(sound):
+        raise ValueError(f"a decision of the kind {kind!r} is damaged")
+    for box in filter(None, (answer.box for answer in answers)):
+        _check_box(box)
+    if decision.made and datetime.fromisoformat(decision.made).year not in _YEARS:
+        raise ValueError(f"{decision.made} is not when a decision was made")
 
 
 class _Marked(Struct):
@@ -177,5 +178,11 @@ def _from_format_1(old: _OldFile) -> SavedDecisions:
             faces.append(OldFace(len(faces), drawn, said.verdict, said.person, said.rejected))
         identity = photo.path, photo.digest, photo.fingerprint
         photos.append(SavedPhoto(*identity, own, blocks(photo.forgotten)))
-    decisions = as_log(faces, old.aliases, old.kept_apart, pin_of)
+    # A renamed "John Smith (2)" must not take the other John Smith along.
+    namesakes = [
+        (name, alias)
+        for alias, label in old.aliases.items()
+        if (name := read_label(alias)[0]) != alias and old.aliases.get(name, name) != label
+    ]
+    decisions = as_log(faces, old.aliases, [*old.kept_apart, *namesakes], pin_of)
     return SavedDecisions(photos, decisions, blocks(old.forgotten))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mildml.geometry import Box, pair_boxes
 from mildml.names import name_key
 from mildml.pipeline.decisions.file import SavedDecisions, SavedPhoto
+from mildml.pipeline.updating import update_names
 from mildml.store import erasing, in_force, log
 from mildml.store import people as stored
 from mildml.store.faces import add_face, faces_of
@@ -32,6 +33,8 @@ class _Place(NamedTuple):
 
 def load_decisions(project: Project, saved: SavedDecisions) -> list[str]:
     """This project's own decisions stay. Returns a line for each photo that it lacks."""
+    if any(p.number and not p.faces for d in saved.decisions if d.kind == "merge" for p in d.pins):
+        update_names(project)  # Only the results can tell which namesake such a pin means.
     with project.transaction():
         blocks = set(load_blocks(project))
         loader = _Loader(project, saved)
@@ -95,7 +98,7 @@ class _Loader:
         local.pins = [
             replace(pin, person=id_of[id], faces=self._faces(pin.faces))
             for id, pin in pins.items()
-            if id in self._added and id_of[id] in local.people()
+            if id in self._added and (local.kind != "answer" or id_of[id] in local.people())
         ]
         if self._is_wanted(local):
             in_force.record(self._project, local)
@@ -142,8 +145,13 @@ class _Loader:
 
     def _person_id(self, pin: Pin) -> int:
         if pin.person not in self._people:
-            id = stored.add_person(self._project, pin.name, pin.number)
-            self._people[pin.person] = self._added[pin.person] = id
+            # Without faces, a pin means whoever has its label, as a typed name does.
+            same = stored.person_labelled(self._project, stored.write_label(pin.name, pin.number))
+            if same and not pin.faces and same.id not in self._people.values():
+                self._people[pin.person] = same.id
+            else:
+                id = stored.add_person(self._project, pin.name, pin.number)
+                self._people[pin.person] = self._added[pin.person] = id
         return self._people[pin.person]
 
     def _place_photos(self, saved: SavedDecisions) -> None:
@@ -201,9 +209,10 @@ class _Loader:
             for name, number in {(pin.name, pin.number), people[id][1:3]}:
                 theirs[name_key(name)].append((id, number))
         held = _faces_by_person(self._own)
+        saved = {pin.person: pin for decision in decisions for pin in decision.pins}
         fits = []
         for id, faces in _faces_by_person(decisions).items():
-            pin = next(pin for own in reversed(decisions) for pin in own.pins if pin.person == id)
+            pin = saved[id]
             for own, number in theirs[name_key(pin.name)]:
                 shared = len(held[own].intersection(self._faces(faces)))
                 if shared or number == pin.number:

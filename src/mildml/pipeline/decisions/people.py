@@ -10,6 +10,7 @@ from mildml.store.faces import caption_names
 from mildml.store.in_force import kept_apart
 from mildml.store.log import Decision, LoggedAnswer, Pin
 from mildml.store.people import StoredPerson
+from mildml.store.pins import take_pin
 from mildml.store.project import Project
 
 
@@ -30,19 +31,19 @@ def rename(project: Project, person: int, name: str, namesake: bool = False) -> 
             raise NameTaken(holder)
         name, number = stored.read_label(label)
         number = stored.free_number(project, name, number, but=own.id)
-        return decide(project, Decision("rename", own.id, name=name, number=number))
+        return _decide(project, Decision("rename", own.id, name=name, number=number))
 
 
 def accept_label(project: Project, person: int) -> Entry:
     """Let a label that we numbered, such as "John Smith (2)", be exported."""
     with project.transaction():
         own = present_person(project, person)
-        return decide(project, Decision("accept", own.id, name=own.name, number=own.number))
+        return _decide(project, Decision("accept", own.id, name=own.name, number=own.number))
 
 
 def merge(project: Project, person: int, into: int) -> Entry:
     with project.transaction():
-        return decide(project, Decision("merge", *_two_people(project, person, into)))
+        return _decide(project, Decision("merge", *_two_people(project, person, into)))
 
 
 def keep_apart(project: Project, person: int, other: int) -> Entry:
@@ -50,14 +51,14 @@ def keep_apart(project: Project, person: int, other: int) -> Entry:
         pair = _two_people(project, person, other)
         if frozenset(pair) in kept_apart(project):
             raise MildMLError("These two are kept apart already.")
-        return decide(project, Decision("apart", *pair))
+        return _decide(project, Decision("apart", *pair))
 
 
 def keep_together(project: Project, person: int, faces: Sequence[int]) -> Entry:
     """Decline a proposed split: these faces are the same person as the others."""
     with project.transaction():
         own = _holder(project, person, faces)
-        return decide(project, Decision("together", own.id, faces=tuple(faces)))
+        return _decide(project, Decision("together", own.id, faces=tuple(faces)))
 
 
 def split(project: Project, person: int, faces: Sequence[int], name: str | None = None) -> Entry:
@@ -76,7 +77,16 @@ def split(project: Project, person: int, faces: Sequence[int], name: str | None 
             decision.answers.append(LoggedAnswer(face, "confirm", other))
         decision.pins.append(Pin(other, name, number, spellings=caption_names(project, faces)))
         overrule(project, decision, unchanged_faces(project, dict.fromkeys(faces)))
-        return decide(project, decision)
+        return _decide(project, decision)
+
+
+def _decide(project: Project, decision: Decision) -> Entry:
+    """Namesakes are pinned too: the user meant this one and not those, so they must stay two."""
+    subjects = stored.load_people(project, decision.people()).values()
+    namesakes = {other.id for own in subjects for other in stored.people_named(project, own.name)}
+    others = sorted(namesakes.difference(decision.people()))
+    decision.pins += [take_pin(project, id, renew=False) for id in others]
+    return decide(project, decision)
 
 
 def _two_people(project: Project, person: int, other: int) -> tuple[int, int]:

@@ -25,7 +25,7 @@ def in_words(project: Project, number: int, decision: Decision, photos: Collecti
     given = write_label(decision.name or "", decision.number)
     match decision.kind:
         case "rename":
-            (pin,) = decision.pins
+            pin = decision.pin_of(decision.person)
             before = renames(project, number).get(pin.person, (pin.name, pin.number))
             return f"Renamed {write_label(*before)} to {given}."
         case "accept":
@@ -55,8 +55,8 @@ def _clauses(decision: Decision, labels: Mapping[int, str]) -> list[str]:
     clauses = []
     for action, verb in (("confirm", "confirmed"), ("reject", "rejected")):
         count, names = len(faces[action]), people[action]
-        if count > 1 and len(set(names)) == 1:
-            clauses.append(f"{verb} {names[0]} for {_faces(count)}")
+        if count > len(set(names)) or (count and action == "reject"):
+            clauses.append(f"{verb} {_some(names)} for {_faces(count)}")
         elif count:
             clauses.append(f"{verb} {_some(names)}")
     clauses += [
