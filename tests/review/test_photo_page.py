@@ -123,6 +123,14 @@ def test_the_key_numbers_the_faces_and_leaves_doubts_blank(tab, team):
     assert tab.page.pdf().count(b"/Type /Page\n") == 1
 
 
+def test_the_back_of_a_print_is_beside_it(tab):
+    tab.project.db.execute("UPDATE photo SET back = 'star-0.jpg' WHERE id = 1")
+    tab.open("photo", id=1)
+    expect(tab.page.get_by_alt_text("The back")).to_have_js_property("naturalWidth", 480)
+    (frame,), (back,) = rectangles(tab, ".frame"), rectangles(tab, ".back")
+    assert back.x >= frame.x + frame.width and back.y == frame.y
+
+
 def test_captions_stay_text_and_say_where_names_came_from(tab):
     text = '😀 <img src=x onerror="document.title=1"> Tom &amp; <b>friends</b>'
     photo, start = tab.value("SELECT id FROM photo WHERE path LIKE 'DSC%'"), text.index("Tom")

@@ -13,6 +13,7 @@ from mildml.pipeline.export.regions import export_regions
 from mildml.pipeline.export.tables import write_csv, write_json_lines
 from mildml.review import asked
 from mildml.review.shapes import Json
+from mildml.store.photos import stored_photos
 
 routes = Blueprint("exports", __name__)
 _DOWNLOADS = {
@@ -43,10 +44,11 @@ def download(name: str) -> Response:
 def sidecars() -> Json:
     """Says what would change, unless `write` is true."""
     write, project = asked.read(Writing).write, asked.project()
-    if project.root.is_dir() and not os.access(project.root, os.W_OK):
+    folders = {(project.root / photo.path).parent for photo in stored_photos(project)}
+    if locked := sorted(one for one in folders if one.is_dir() and not os.access(one, os.W_OK)):
         raise MildMLError(
-            f"{project.root} is read-only, so no sidecars can go beside the photos. "
-            "`mildml export --to FOLDER` writes named copies of them to another folder."
+            f"{locked[0]} is read-only, so no sidecars can go beside its photos. "
+            "`mildml export --to FOLDER` puts the sidecars in another folder."
         )
     asked.review().wait(60)
     export = export_regions(project, dry_run=not write)

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, abort
 
-from mildml.pipeline.reviewing.pictures import face_jpeg, photo_jpeg
+from mildml.pipeline.reviewing.pictures import back_jpeg, face_jpeg, photo_jpeg
 from mildml.review import asked
 
 routes = Blueprint("images", __name__)
@@ -18,6 +18,11 @@ def face(id: int) -> Response:
 @routes.get(f"/<any({', '.join(_SIDES)}):size>/<{asked.ID}:id>")
 def photo(size: str, id: int) -> Response:
     return _image(photo_jpeg(asked.project(), id, _SIDES[size]))
+
+
+@routes.get(f"/back/<{asked.ID}:id>")
+def back(id: int) -> Response:
+    return _image(back_jpeg(asked.project(), id, _SIDES["photo"]))
 
 
 def _image(jpeg: bytes | None) -> Response:
