@@ -12,7 +12,8 @@ from mildml.pipeline.reading.catalogues import choose_catalogue, read_rows, upda
 from mildml.pipeline.reading.features import project_features, switch_features
 from mildml.pipeline.reading.inventory import take_inventory
 from mildml.pipeline.reading.reader import Reader
-from mildml.pipeline.updating import update_names
+from mildml.pipeline.rehearsal import compiling_meanwhile
+from mildml.pipeline.updating import needs_whole_naming, update_names
 from mildml.store.faces import photos_with_lost_answers
 from mildml.store.photos import (
     drop_missing,
@@ -99,8 +100,9 @@ def name_photos(
 
         files = {file.path: file for file in scan.photos}
         reader = Reader(store, files, rows.by_photo, chosen, ner, jobs, cluster, progress)
-        reader.read_changes(known)
-        reader.look_again()
+        with compiling_meanwhile(len(files) if needs_whole_naming(store) else 0, progress):
+            reader.read_changes(known)
+            reader.look_again()
         store.remember(ner=ner)
         unplaced = load_decisions(store, saved) if decisions else []
         reader.describe_added_faces()
