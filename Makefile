@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint models
+.PHONY: demo test lint models digikam
 
 demo: .venv/base
 	$(BIN)/mildml demo
@@ -14,6 +14,10 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# digiKam reads an export and writes back. Needs Debian's digikam, dbus, xvfb and xdotool.
+digikam: .venv/dev
+	DIGIKAM=1 xvfb-run --auto-servernum $(BIN)/pytest tests/archive/test_digikam.py
 
 # The two sface models, for tests and benchmarks. Tests that need them skip without them.
 models: .venv/base

@@ -32,6 +32,16 @@ def exiftool():
 
 
 @pytest.fixture(scope="session")
+def exiv2():
+    return required(shutil.which("exiv2"), "exiv2")
+
+
+@pytest.fixture(scope="session")
+def darktable():
+    return required(shutil.which("darktable-cli"), "darktable")
+
+
+@pytest.fixture(scope="session")
 def chromium():
     return required(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
 

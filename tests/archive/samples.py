@@ -1,12 +1,17 @@
 """Photos and XMP packets for the archive's tests."""
 
 import json
+import re
 import subprocess
 
 from PIL import Image
 
 from mildml.archive.metadata.photo import read_metadata
+from mildml.archive.metadata.written import Written, without_ours
 from mildml.archive.scan import scan_photos
+from mildml.archive.writing.editing import Names
+from mildml.archive.writing.embed import plan_embedding
+from mildml.archive.writing.sidecar import plan_sidecar
 
 # Typed out, with unusual prefixes, so that the tests do not share the reader's table.
 PACKET = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
@@ -68,3 +73,30 @@ def write_tags(exiftool, *arguments):
 def read_tags(exiftool, *paths):
     command = [exiftool, "-json", "-struct", "-n", *map(str, paths)]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+class Export:
+    """Exports one photo again and again, keeping the log as a project does."""
+
+    def __init__(self, path):
+        self.path, self.log = path, Written()
+        self.sidecar = path.with_name(path.name + ".xmp")
+
+    def __call__(self, *faces, embed=False, turn=0):
+        arguments = self.path.parent, self.path.name, companions(self.path)
+        names = Names(faces, self.log, turn=turn)
+        if embed:
+            change = plan_embedding(*arguments, names, self.path.parent / ".backups")
+        else:
+            change = plan_sidecar(*arguments, names)
+        self.log = Written.from_json((self.log | change.written).to_json())
+        change.apply()
+        return change
+
+    def evidence(self):
+        metadata = without_ours(read(self.path), self.log)
+        return [found.name for found in metadata.regions], metadata.people, metadata.keywords
+
+    def drop_custom_fields(self):
+        text = re.sub(r"<mildml:(\w+).*?</mildml:\1>", "", self.sidecar.read_text())
+        self.sidecar.write_text(text)

@@ -105,6 +105,34 @@ def test_a_short_windows_1252_keyword(tmp_path):
     )
 
 
+@pytest.mark.parametrize("encoding", ["mac-roman", "cp1252", "utf-8"])
+@pytest.mark.parametrize("text", ["Jürgen Möller at the fair.", "José García", "Grandma’s café"])
+def test_iptc_that_declares_no_character_set(tmp_path, encoding, text):
+    block = iptc(((2, 120), text.encode(encoding)), ((2, 25), "Köln".encode(encoding)))
+    assert read(with_iptc(tmp_path / "a.jpg", block)) == Metadata(text, keywords=("Köln",))
+
+
+@pytest.mark.parametrize("text", ["Bà Hà Trần", "Hà", "李明"])
+def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path, text):
+    assert read(with_iptc(tmp_path / "a.jpg", iptc(((2, 120), text.encode())))).caption == text
+    (tmp_path / "b.txt").write_bytes(text.encode())
+    assert read(photo(tmp_path / "b.jpg")).caption == text
+
+
+def test_words_for_no_name_and_for_categories_are_not_people(tmp_path):
+    tags = ["People|Unknown", "Personen|Unbestätigt", "Personnes|Homme inconnu", "People|Friends"]
+    tags += ["Persone|Ada Neri", "Люди|Неизвестные", "People|Person 12", "People|Mum", "Sin nombre"]
+    body = bag("d:subject", *tags) + bag("ext:PersonInImage", "Unnamed", "未知", "Al Person")
+    metadata = read(photo(tmp_path / "a.jpg", xmp=packet(body)))
+    assert (metadata.people, metadata.keywords) == (("Al Person", "Ada Neri", "Mum"), ())
+
+
+@pytest.mark.parametrize("suffix", ["gif", "jp2", "avif"])
+def test_xmp_in_the_rarer_formats(tmp_path, exiftool, suffix):
+    write_tags(exiftool, f"-XMP:Description={CAPTION}", path := photo(tmp_path / f"a.{suffix}"))
+    assert read(path).caption == CAPTION
+
+
 @pytest.mark.parametrize("declared", [True, False])
 def test_utf8_iptc(tmp_path, declared):
     block = iptc(*[((1, 90), b"\x1b%G")] * declared, ((2, 120), "Łukasz Żak".encode()))
@@ -194,27 +222,11 @@ def test_only_faces_with_an_extent_are_regions(tmp_path):
     assert boxes(path) == [("", (80, 40, 40, 20)), ("Ann", (0, 20, 30, 20))]
 
 
-def test_regions_survive_resizing_but_not_cropping(tmp_path):
-    def sized(*size):
-        return photo(tmp_path / "a.jpg", xmp=packet(regions(region("Ann", 0.5, 0.5), size=size)))
-
-    assert boxes(sized(2000, 1000)) == [("Ann", (80, 40, 40, 20))]
-    assert boxes(sized(100, 200)) == boxes(sized(300, 100)) == []
-    assert "cropped" in read(tmp_path / "a.jpg").problems[0]
-
-
-def test_a_list_that_declares_the_upright_size_is_read_upright(tmp_path):
-    embedded = packet(regions(region("Ann", 0.2, 0.3), size=(100, 200)))
-    assert boxes(photo(tmp_path / "a.jpg", 6, xmp=embedded)) == [("Ann", (10, 40, 20, 40))]
-
-
 def test_microsoft_regions_in_a_sideways_photo(tmp_path, exiftool):
     path = photo(tmp_path / "a.jpg", orientation=6)
     faces = "{PersonDisplayName=Ann,Rectangle=0.1|, 0.2|, 0.3|, 0.4},{PersonDisplayName=Bo}"
     write_tags(exiftool, f"-RegionInfoMP={{Regions=[{faces}]}}", path)
     assert (boxes(path), read(path).people) == ([("Ann", (40, 20, 40, 60))], ("Bo",))
-    write_tags(exiftool, "-RegionAppliedToDimensionsW=9", "-RegionAppliedToDimensionsH=9", path)
-    assert boxes(path) == []
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from mildml.archive.scan import scan_photos
 from mildml.archive.writing.atomic import write_atomically
@@ -91,6 +92,13 @@ LONG = "Screenshot_2019-03-04-12-30-55-123_com.example.gallery"
         (f"{LONG[:44]}.jpg", [f"{LONG[:44]}.j.json"], []),
         (f"{LONG[:47]}.jpg", [f"{LONG[:46]}.json"], []),
         (f"{LONG[:47]}(1).jpg", [f"{LONG[:46]}(1).json"], [f"{LONG[:46]}.json"]),
+        (f"{LONG[:47]}(1).jpg", [f"{LONG[:46]}.json"], []),
+        ("a-editat.jpg", ["a.jpg.json"], []),
+        ("a-SMILE.jpg", ["a.jpg.json"], []),
+        ("a-MIX-edited(1).jpg", ["a.jpg(1).json"], ["a.jpg.json"]),
+        ("😀" * 24 + ".jpg", ["😀" * 23 + ".json"], []),
+        ("a" + "😀" * 23 + ".jpg", ["a" + "😀" * 22 + ".json"], []),
+        ("😀" * 19 + ".jpg", ["😀" * 19 + ".jpg.sup.json"], []),
         (f"{LONG[:42]}-edit.jpg", [f"{LONG[:42]}.jpg.json"], []),
     ],
 )
@@ -102,6 +110,29 @@ def test_companions(tmp_path, photo, own, not_own):
 def test_a_clipped_json_that_fits_two_photos_goes_to_neither(tmp_path):
     make(tmp_path, f"{LONG}1.jpg", f"{LONG}2.jpg", f"{LONG[:46]}.json")
     assert [photo.companions for photo in scan_photos(tmp_path).photos] == [(), ()]
+
+
+def test_a_clipped_name_and_its_numbered_copy_share_the_one_json(tmp_path):
+    make(tmp_path, f"{LONG[:47]}.jpg", f"{LONG[:47]}(1).jpg", json := f"{LONG[:46]}.json")
+    assert [photo.companions for photo in scan_photos(tmp_path).photos] == [(json,), (json,)]
+
+
+def test_another_programs_library_is_reported_and_never_entered(tmp_path):
+    make(tmp_path, "a.jpg", "Photos Library.photoslibrary/resources/b.jpg", "x/Old.aplibrary/c.jpg")
+    (tmp_path / "link").symlink_to("x/Old.aplibrary")
+    scan = scan_photos(tmp_path)
+    assert [photo.path for photo in scan.photos] == ["a.jpg"]
+    assert ["Export Unmodified Originals" in why for _, why in scan.unreadable] == [True] * 3
+    with pytest.raises(MildMLError, match="Export Unmodified Originals"):
+        scan_photos(tmp_path / "link")
+
+
+def test_a_photo_without_a_suffix_is_known_by_its_content(tmp_path):
+    make(tmp_path, "README", "Grandma.xmp")
+    Image.new("L", (2, 2)).save(tmp_path / "Grandma", "JPEG")
+    assert [(p.path, p.companions) for p in scan_photos(tmp_path).photos] == [
+        ("Grandma", ("Grandma.xmp",))
+    ]
 
 
 def test_the_stamp_follows_the_companions(tmp_path):

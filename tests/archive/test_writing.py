@@ -1,5 +1,4 @@
 import os
-import re
 
 import numpy as np
 import pytest
@@ -8,14 +7,14 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from mildml.archive.metadata.regions import Region
-from mildml.archive.metadata.written import Written, without_ours
+from mildml.archive.writing.editing import Names
 from mildml.archive.writing.embed import apply_changes, plan_embedding
 from mildml.archive.writing.sidecar import plan_sidecar
 from mildml.errors import UnreadableFile
 from mildml.geometry import Box
 from tests.archive.samples import (
+    Export,
     bag,
-    companions,
     description,
     packet,
     photo,
@@ -29,33 +28,6 @@ from tests.vision.scenes import save_turned
 
 ANN = Region("Ann Lee", Box(20, 20, 40, 20))  # centred at 0.2, 0.3
 BO = Region("Bo Ek", Box(120, 60, 40, 20))  # 0.7, 0.7
-
-
-class Export:
-    """Exports one photo again and again, keeping the log as a project does."""
-
-    def __init__(self, path):
-        self.path, self.log = path, Written()
-        self.sidecar = path.with_name(path.name + ".xmp")
-
-    def __call__(self, *faces, embed=False, to=None):
-        root, name = self.path.parent, self.path.name
-        if embed:
-            backups = root / ".backups"
-            change = plan_embedding(root, name, faces, self.log, backups, companions(self.path))
-        else:
-            change = plan_sidecar(root, name, companions(self.path), faces, self.log, to)
-        self.log = Written.from_json((self.log | change.written).to_json())
-        change.apply()
-        return change
-
-    def evidence(self):
-        metadata = without_ours(read(self.path), self.log)
-        return [found.name for found in metadata.regions], metadata.people, metadata.keywords
-
-    def drop_custom_fields(self):
-        text = re.sub(r"<mildml:(\w+).*?</mildml:\1>", "", self.sidecar.read_text())
-        self.sidecar.write_text(text)
 
 
 @pytest.fixture
@@ -82,9 +54,9 @@ def test_exiftool_finds_each_region_on_its_pixels_in_all_orientations(tmp_path, 
             left, top, right, bottom = upright.getbbox()
             faces = [Region("Ann", Box(left, top, right - left, bottom - top))]
             changes.append(
-                plan_embedding(tmp_path, name, faces, Written(), tmp_path / "backups")
+                plan_embedding(tmp_path, name, (), Names(faces), tmp_path / "backups")
                 if embed
-                else plan_sidecar(tmp_path, name, (), faces, Written())
+                else plan_sidecar(tmp_path, name, (), Names(faces))
             )
     assert [error for _, error in apply_changes(changes)] == [None] * 48
     area = {"X": 0.2, "Y": 0.25, "W": 0.2, "H": 0.3, "Unit": "normalized"}
@@ -269,10 +241,8 @@ def test_our_regions_are_redrawn_after_a_crop(export, exiftool):
     assert (info["AppliedToDimensions"]["W"], info["RegionList"][0]["Area"]["X"]) == (100, 0.4)
 
 
-@pytest.mark.parametrize(
-    "data", [b"<x:xmpmeta", b"<html/>", packet(regions(region("Cy", 0.5, 0.5), size=(9, 9)))]
-)
-def test_a_damaged_or_outdated_sidecar_is_never_overwritten(export, data):
+@pytest.mark.parametrize("data", [b"<x:xmpmeta", b"<html/>"])
+def test_a_damaged_sidecar_is_never_overwritten(export, data):
     export.sidecar.write_bytes(data)
     with pytest.raises(UnreadableFile):
         export(ANN)
@@ -280,7 +250,7 @@ def test_a_damaged_or_outdated_sidecar_is_never_overwritten(export, data):
 
 
 def test_a_sidecar_that_appears_after_planning_is_not_overwritten(export):
-    change = plan_sidecar(export.path.parent, "a.jpg", (), [ANN], Written())
+    change = plan_sidecar(export.path.parent, "a.jpg", (), Names([ANN]))
     export.sidecar.write_text("theirs")
     with pytest.raises(UnreadableFile, match="changed during"):
         change.apply()
@@ -292,11 +262,11 @@ def test_to_leaves_the_archive_alone_and_links_are_not_written_through(tmp_path,
     (outside / "a.jpg.xmp").write_bytes(original := packet(description("Fair")))
     root.mkdir()
     (root / "link").symlink_to(outside)
-    arguments = root, "link/a.jpg", ["link/a.jpg.xmp"], [ANN], Written()
+    arguments = root, "link/a.jpg", ["link/a.jpg.xmp"], Names([ANN])
     with pytest.raises(UnreadableFile, match="link that leaves"):
         plan_sidecar(*arguments)
     with pytest.raises(UnreadableFile, match="link that leaves"):
-        plan_embedding(root, "link/a.jpg", [ANN], Written(), tmp_path / "backups")
+        plan_embedding(root, "link/a.jpg", (), Names([ANN]), tmp_path / "backups")
     plan_sidecar(*arguments, to=tmp_path / "out").apply()
     (tags,) = read_tags(exiftool, tmp_path / "out/link/a.jpg.xmp")
     assert (tags["Description"], names(tags)) == ("Fair", ["Ann Lee"])
@@ -330,7 +300,7 @@ def test_a_photo_that_exiftool_refuses_spoils_no_other(tmp_path, exiftool):
     cut = photo(tmp_path / "a.png")
     cut.write_bytes(original := cut.read_bytes()[:-20])
     changes = [
-        plan_embedding(tmp_path, path.name, [ANN], Written(), tmp_path / "backups")
+        plan_embedding(tmp_path, path.name, (), Names([ANN]), tmp_path / "backups")
         for path in (cut, photo(tmp_path / "b.jpg"))
     ]
     first, second = (error for _, error in apply_changes(changes))

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageEnhance
 
 from mildml import MildML
-from tests.job.conftest import read_csv
+from mildml.store.faces import faces_of
+from mildml.store.photos import load_caption, stored_photos
+from mildml.store.project import Project
+from tests.job.conftest import read_csv, write_csv
 
 
 def regions(exif, file):
@@ -156,3 +159,95 @@ def test_forgetting_says_what_embedding_has_left(job, exiftool):
 def test_export_counts_the_suggestions_that_it_leaves_out(job):
     waiting = len(job.faces(status="suggested"))
     assert f"until reviewed: {waiting} suggested" in job.run("export").out
+
+
+def test_a_numbered_person_waits_for_the_users_word(job, exif):
+    face = job.named()
+    sidecar, label = job.photos / f"{face.path}.xmp", f"{face.person} (2)"
+    job.run("export")
+    job.run("people", "split", face.person, face.path)
+    assert f'1 numbered name. Run mildml people accept "{label}"' in job.run("export").out
+    assert not {face.person, label} & set(regions(exif, sidecar))
+    job.run("people", "accept", label)
+    assert job.json("export")["awaiting_label"] == [] and label in regions(exif, sidecar)
+
+
+def test_renumbered_photos_lose_the_names_of_those_that_had_their_place(job, exif):
+    rows, paths = read_csv("captions.csv"), sorted(job.photos.glob("*.jpg"))
+    column = next(key for key, value in rows[0].items() if value.endswith(".jpg"))
+    job.run("export")
+    for old, new in zip(paths[1:], paths, strict=False):
+        old.replace(new)
+    moved = [row | {column: earlier[column]} for row, earlier in zip(rows[1:], rows, strict=False)]
+    write_csv("captions.csv", moved)
+    job.name("--prune")
+    job.run("export")
+    found = {
+        (Path(tags["SourceFile"]).stem, item["Name"])
+        for tags in json.loads(exif("-json", "-struct", "-RegionInfo", "-ext", "xmp", job.photos))
+        for item in tags.get("RegionInfo", {}).get("RegionList", [])
+    }
+    for sidecar in job.photos.glob("*.xmp"):
+        sidecar.unlink()
+    afresh = job.json("export")["changes"]
+    assert found and found == {
+        (Path(change["path"]).stem, name) for change in afresh for name in change["added"]
+    }
+
+
+def test_our_names_in_a_copy_are_no_evidence_and_are_taken_back(job, exif):
+    face, web = job.named(), job.photos / "web.jpg"
+    job.run("export", "--embed")
+    with Image.open(job.photos / face.path) as image:
+        image.resize((image.width * 3 // 4, image.height * 3 // 4)).save(web)
+    exif("-overwrite_original", "-tagsFromFile", job.photos / face.path, "-all:all", web)
+    assert face.person in regions(exif, web) and b"mildml" not in web.read_bytes()
+    job.name()
+    assert not job.faces(status="imported")
+    job.run("people", "forget", face.person, "--yes")
+    job.run("export", "--embed")
+    assert face.person.encode() not in web.read_bytes()
+
+
+def test_a_region_from_before_a_crop_is_a_hint_and_not_a_name(job, exif):
+    face = job.named()
+    with Image.open(job.photos / face.path) as image:
+        x, y, w, h = face.box.scaled(1 / image.width, 1 / image.height)
+    item = f"{{Name=Ida Rowe,Type=Face,Area={{X={x + w / 2},Y={y + h / 2},W={w},H={h}}}}}"
+    listed = f"{{AppliedToDimensions={{W=9,H=90,Unit=pixel}},RegionList=[{item}]}}"
+    exif(f"-RegionInfo={listed}", job.photos / f"{face.path}.xmp")
+    job.name()
+    assert not job.faces(status="imported")
+    with Project() as project:
+        assert [f.id for f in faces_of(project, face.photo_id) if f.hint] == [face.face_id]
+        assert "Ida Rowe" in [m.name for m in load_caption(project, face.photo_id).mentions]
+
+
+def test_a_scanners_files_belong_to_their_photo_and_no_photo_is_lost(job, exif):
+    face = job.named()
+    stem, other = (
+        Path(face.path).stem,
+        job.photos / ("001.jpg" if face.path != "001.jpg" else "002.jpg"),
+    )
+    with Image.open(job.photos / face.path) as image:
+        ImageEnhance.Contrast(image).enhance(1.1).save(job.photos / f"{stem}_a.jpg", quality=95)
+    for back in (f"{stem}_b.jpg", "020 verso.jpg", "1904_b.jpg"):
+        Image.new("L", (300, 200), 230 + len(back)).save(job.photos / back)
+    (job.photos / "020 verso.txt").write_text("Written by Ida Rowe")
+    for name in ("021_a.jpg", "021_b.jpg", "1904_a.jpg"):
+        shutil.copy(other, job.photos / name)
+    job.name()
+    with Project() as project:
+        backs = {photo.path: photo.back for photo in stored_photos(project)}
+    assert len(backs) == 24 + 5 and not {f"{stem}_a.jpg", f"{stem}_b.jpg"} & backs.keys()
+    assert {p: b for p, b in backs.items() if b} == {
+        face.path: f"{stem}_b.jpg",
+        "020.jpg": "020 verso.jpg",
+    }
+    job.run("export", "--embed")
+    assert (
+        regions(exif, job.photos / f"{stem}_a.jpg") == regions(exif, job.photos / face.path) != {}
+    )
+    assert job.json("export", "--embed")["skipped"] == {} and job.name()["photos_read"] == 0
+    (job.photos / face.path).unlink()
+    assert job.name()["photos_read"] == 2

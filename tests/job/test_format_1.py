@@ -14,7 +14,7 @@ from mildml.pipeline.decisions.file import read_decisions
 from mildml.pipeline.decisions.loading import load_decisions
 from mildml.pipeline.updating import update_names
 from mildml.store import format_1
-from mildml.store.exports import load_written, photos_written, results
+from mildml.store.exports import load_written, results
 from mildml.store.project import Project
 from tests.job.drawn import portraits
 
@@ -72,8 +72,7 @@ def test_a_migration_that_is_cut_short_changes_nothing(folder, monkeypatch):
 
 def test_its_decisions_hold_through_a_new_naming_and_can_be_undone(folder):
     with Project(folder) as project:
-        assert photos_written(project)
-        assert all(load_written(project, id) for id in photos_written(project))
+        assert any(load_written(project, face.photo_id) for face in results(project))
         before = list(results(project))
         update_names(project)
         after = list(results(project))

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 
 from mildml import name_photos
 from mildml.archive.metadata.regions import Region
-from mildml.archive.metadata.written import Written
+from mildml.archive.writing.editing import Names
 from mildml.archive.writing.sidecar import plan_sidecar
 from mildml.demo.album import NAMES, compose_album
 from mildml.demo.portraits import load_portraits
@@ -188,7 +188,7 @@ def test_a_name_is_forgotten_in_a_script_without_spaces(job):
 
 def test_a_forgotten_name_in_a_region_spares_a_face_confirmed_as_another(job):
     face = next(face for _, face in job.sitters() if face and face.person == CASEY)
-    plan_sidecar(job.photos, face.path, (), [Region(ALEX, face.box)], Written()).apply()
+    plan_sidecar(job.photos, face.path, (), Names([Region(ALEX, face.box)])).apply()
     sidecar = job.photos / f"{face.path}.xmp"
     sidecar.write_bytes(sidecar.read_bytes().replace(b"mildml", b"other"))
     job.decide(face, "confirm", CASEY)

@@ -7,14 +7,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 COMPANION_SUFFIXES = frozenset({".xmp", ".txt", ".json"})
 
-# Takeout clips a JSON file's name to 46 characters, and a photo's to 47, before the extension.
+# Takeout clips a JSON file's name to 46 UTF-16 units, and a photo's to 47, before the extension.
 TAKEOUT_JSON_LENGTH = 46
 TAKEOUT_INFIX = ".supplemental-metadata"
 _NUMBERED = re.compile(r"(.*)(\(\d+\))", re.DOTALL)
-# Takeout appends one of these to an edited copy, in the account's language.
+# Takeout appends one of these to an edited copy, in the account's language, or to an effect.
 _EDITED = (
-    *("edited", "effects", "bearbeitet", "modifié", "editado", "ha editado", "modificato"),
-    *("bewerkt", "edytowane", "redigerad", "redigert", "redigeret", "muokattu", "編集済み"),
+    *("edited", "bearbeitet", "modifié", "modifiée", "editado", "editada", "ha editado", "editat"),
+    *("modificato", "modificata", "bewerkt", "edytowane", "redigerad", "redigert", "redigeret"),
+    *("muokattu", "upraveno", "upravené", "szerkesztve", "düzenlendi", "изменено", "змінено"),
+    *("編集済み", "편집됨", "수정됨", "已修改", "已编辑", "已編輯"),
+    *("effects", "smile", "mix", "motion", "hdr", "snow", "twinkle", "eraser", "color_pop"),
 )
 
 
@@ -26,6 +29,11 @@ def fold(name: str) -> str:
 def split_suffix(name: str) -> tuple[str, str]:
     stem, dot, suffix = name.rpartition(".")
     return (stem, dot + suffix) if dot else (name, "")
+
+
+def without_suffix(path: str) -> str:
+    folder, slash, name = path.rpartition("/")
+    return folder + slash + split_suffix(name)[0]
 
 
 def find_companions(photos: Sequence[str], others: Iterable[str]) -> dict[str, list[str]]:
@@ -51,7 +59,7 @@ def find_companions(photos: Sequence[str], others: Iterable[str]) -> dict[str, l
         found = [
             other
             for suffix in (".xmp", ".txt")
-            for stem in (photo, split_suffix(photo)[0])
+            for stem in dict.fromkeys((photo, split_suffix(photo)[0]))
             for other in named(stem, suffix)
         ]
         companions[photo] = found + named(photo, ".json")
@@ -61,7 +69,7 @@ def find_companions(photos: Sequence[str], others: Iterable[str]) -> dict[str, l
                 claims[json_file].append(photo)
     for other, claimants in claims.items():
         # Two long names may be clipped alike, and nothing tells whose file this is.
-        if len({_original(split_suffix(fold(photo))[0]) for photo in claimants}) == 1:
+        if len(set(map(_shot, claimants))) == 1:
             for photo in claimants:
                 companions[photo].append(other)
     return companions
@@ -87,18 +95,31 @@ def _takeout_keys(photo: str) -> Iterator[tuple[str, str]]:
     for full_stem in dict.fromkeys((own_stem, _original(own_stem))):
         stem, number = _split_number(full_stem)
         yield full_stem + suffix, ""
-        for key in (stem + suffix, (stem + suffix)[:TAKEOUT_JSON_LENGTH], stem):
+        for key in (stem + suffix, _clip(stem + suffix), stem):
             yield key, number
-        if number and len(stem) < TAKEOUT_JSON_LENGTH:  # the number may be the user's own
-            yield (full_stem + suffix)[:TAKEOUT_JSON_LENGTH], ""
+        # The number may be the user's own, or tell a clipped name from that of its edited copy.
+        if number:
+            yield _clip(full_stem + suffix), ""
+
+
+def _shot(photo: str) -> str:
+    """One name for a photo and its edited copies."""
+    full_stem = _original(split_suffix(fold(photo))[0])
+    stem, _ = _split_number(full_stem)
+    return full_stem if _clip(stem) == stem else stem
 
 
 def _original(full_stem: str) -> str:
-    """The name without "-edited", which may itself be clipped."""
+    """The name without its "-edited" and "-EFFECTS", of which the last may be clipped."""
     stem, number = _split_number(full_stem)
     head, _, tail = stem.rpartition("-")
-    clipped = len(stem) > TAKEOUT_JSON_LENGTH and any(word.startswith(tail) for word in _EDITED)
-    return head + number if head and (clipped or tail in _EDITED) else full_stem
+    clipped = _clip(stem) != stem and any(word.startswith(tail) for word in _EDITED)
+    return _original(head + number) if head and (clipped or tail in _EDITED) else full_stem
+
+
+def _clip(name: str) -> str:
+    """An emoji counts twice, and half of one is dropped."""
+    return name.encode("utf-16-le")[: 2 * TAKEOUT_JSON_LENGTH].decode("utf-16-le", "ignore")
 
 
 def _split_number(stem: str) -> tuple[str, str]:

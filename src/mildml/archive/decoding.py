@@ -6,18 +6,23 @@ from pathlib import Path
 from mildml.errors import UnreadableFile
 
 # Left to choose among all code pages, the detector takes Windows-1252 names for Czech or Urdu.
-ENCODINGS = ("ascii", "utf_8", "utf_16", "utf_32", "cp1252")
-# UTF-16 with no byte-order mark can be told from Windows-1252 only in more than a word or two.
-TABLE_ENCODINGS = (*ENCODINGS, "utf_16_le")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+# Each further choice costs a few short texts their reading, so it is offered only where it occurs.
+IPTC_ENCODINGS = ("ascii", "utf-8", "cp1252", "mac-roman")
+TABLE_ENCODINGS = (*ENCODINGS, "utf-16-le", "mac-roman")
+
+
+def find_encoding(data: bytes, encodings: Sequence[str] = ENCODINGS) -> str:
+    import chardet
+
+    found = chardet.detect(data, include_encodings=encodings, max_bytes=len(data) + 1)["encoding"]
+    if found is None:
+        raise UnreadableFile("its text is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return found
 
 
 def decode_text(data: bytes, encodings: Sequence[str] = ENCODINGS) -> str:
-    import charset_normalizer
-
-    match = charset_normalizer.from_bytes(data, cp_isolation=list(encodings)).best()
-    if match is None:
-        raise UnreadableFile("its text is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return str(match)
+    return data.decode(find_encoding(data, encodings), "replace")
 
 
 def read_limited(path: Path, limit: int) -> bytes:

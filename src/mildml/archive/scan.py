@@ -1,4 +1,4 @@
-"""List a folder's photos, with the files that accompany each, without opening any."""
+"""List a folder's photos, with the files that accompany each."""
 
 import os
 import stat
@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mildml.archive.companions import COMPANION_SUFFIXES, find_companions, split_suffix
-from mildml.archive.images.formats import PHOTO_SUFFIXES
-from mildml.errors import MildMLError
+from mildml.archive.images.formats import PHOTO_SUFFIXES, photo_format
+from mildml.archive.libraries import library_notice
+from mildml.errors import MildMLError, UnreadableFile
 
 PROJECT_MARKER = "project.sqlite"
 CATALOGUE_NAMES = frozenset({"metadata.jsonl", "metadata.csv"})
@@ -43,15 +44,21 @@ class PhotoFile(NamedTuple):
 
 @dataclass
 class Scan:
-    """`unreadable` holds (path, reason) for files and folders: their photos may still exist."""
+    """`unreadable` holds (path, reason) for files and folders: their photos may still exist.
+
+    `orphans` are the XMP sidecars that belong to no photo.
+    """
 
     photos: list[PhotoFile] = field(default_factory=list)
     unreadable: list[tuple[str, str]] = field(default_factory=list)
     catalogues: list[Path] = field(default_factory=list)
+    orphans: list[str] = field(default_factory=list)
 
 
 def scan_photos(root: Path, exclude: Iterable[Path] = ()) -> Scan:
     """Find every photo under `root`, once, sorted by path."""
+    if notice := library_notice(Path(os.path.realpath(root)).name):
+        raise MildMLError(f"{root} is not read: {notice}.")
     walk = _Walk(root, exclude)
     while walk.folders:
         walk.read_folder(*walk.folders.popleft())
@@ -61,6 +68,7 @@ def scan_photos(root: Path, exclude: Iterable[Path] = ()) -> Scan:
     )
     scan.unreadable.sort()
     scan.catalogues.sort()
+    scan.orphans.sort()
     return scan
 
 
@@ -99,6 +107,8 @@ class _Walk:
             except OSError as error:
                 self.report(prefix + name, error.strerror)
         companions = find_companions(list(photos), others)
+        unclaimed = set(others).difference(*companions.values())
+        self.scan.orphans += [prefix + name for name in unclaimed if name.lower().endswith(".xmp")]
         for name, status in photos.items():
             own = companions.get(name, ())
             stamp = " ".join([f"{others[c].st_size}:{others[c].st_mtime_ns}" for c in own])
@@ -121,11 +131,14 @@ class _Walk:
         if entry.is_dir():
             if name in SKIPPED_FOLDERS or suffix in SKIPPED_FOLDER_SUFFIXES:
                 return
-            if self.check_name(path):
+            real = Path(os.path.realpath(entry.path))
+            if notice := library_notice(real.name):
+                self.report(path, notice)
+            elif self.check_name(path):
                 # Links wait, so that a folder is listed under its own name if it has one here.
                 enqueue = self.folders.append if is_link else self.folders.appendleft
-                enqueue((path + "/", Path(os.path.realpath(entry.path))))
-        elif suffix in PHOTO_SUFFIXES:
+                enqueue((path + "/", real))
+        elif suffix in PHOTO_SUFFIXES or (not suffix and _is_photo(entry.path)):
             status = entry.stat()
             if stat.S_ISREG(status.st_mode) and self.check_name(path):
                 photos[entry.name] = status
@@ -146,6 +159,14 @@ class _Walk:
 
     def report(self, path: str, reason: str | None) -> None:
         self.scan.unreadable.append((_printable(path), reason or "it cannot be read"))
+
+
+def _is_photo(path: str) -> bool:
+    """Old Macs gave files no suffix."""
+    try:
+        return bool(photo_format(Path(path)))
+    except UnreadableFile:
+        return False
 
 
 def _printable(path: str) -> str:

@@ -27,6 +27,7 @@ Examples:
 @click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 @click.option("--to", type=options.FOLDER, metavar="DIR", help="Put the sidecars in this folder.")
 @click.option("--embed", is_flag=True, help="Write into the photos, through ExifTool.")
+@click.option("--short-names", is_flag=True, help="Write photo.xmp, not photo.jpg.xmp.")
 @click.option("--csv", type=options.OUTPUT_FILE, help="One row for each face.")
 @click.option("--jsonl", type=options.OUTPUT_FILE, help="The same as JSON Lines.")
 @click.option("--crops", type=options.FOLDER, metavar="DIR", help="Aligned crops, by person.")
@@ -35,28 +36,37 @@ Examples:
 @options.project_option
 @options.json_option
 def command(
-    dry_run: bool, to: Path | None, embed: bool, project: Path, as_json: bool, **given: Path | None
+    dry_run: bool,
+    to: Path | None,
+    embed: bool,
+    short_names: bool,
+    project: Path,
+    as_json: bool,
+    **given: Path | None,
 ) -> None:
     """Write the named and confirmed faces to photo.jpg.xmp sidecars, or to the files asked for.
 
-    With --csv, --jsonl, --crops, --npz or --decisions, no sidecars are written unless --to or
-    --embed asks. --embed keeps a backup of each photo in the project.
+    With --csv, --jsonl, --crops, --npz or --decisions, no sidecars are written unless --to,
+    --short-names or --embed asks. --embed keeps a backup of each photo in the project, and gives a
+    RAW file a photo.xmp instead, as Lightroom expects.
     """
     from mildml.pipeline.export.regions import Export, export_regions
     from mildml.pipeline.export.tables import check_output
     from mildml.pipeline.updating import names_are_behind, update_names
 
-    if to and embed:
-        raise click.UsageError("Give either --to or --embed.")
+    if embed and (to or short_names):
+        raise click.UsageError(f"Give either {'--to' if to else '--short-names'} or --embed.")
     outputs = {kind: path for kind, path in given.items() if path}
-    regions = bool(to or embed or not outputs)
+    regions = bool(to or embed or short_names or not outputs)
     with Project(project) as store:
         for kind, path in outputs.items():
             if kind != "crops":
                 check_output(store, path, store.root)
         export = Export()
         if regions:
-            export = export_regions(store, to=to, embed=embed, dry_run=dry_run, progress=True)
+            export = export_regions(
+                store, to=to, embed=embed, short_names=short_names, dry_run=dry_run, progress=True
+            )
         if not dry_run:
             if set(outputs) - {"decisions"} and names_are_behind(store):
                 with store.alone():
@@ -69,11 +79,17 @@ def command(
     else:
         verb = "Would write" if dry_run else "Wrote"
         if regions:
-            _print_changes(export, verb, "photo" if embed else "sidecar", dry_run)
+            _print_changes(export, verb, embed, dry_run)
             if waiting:
                 print_line(
                     f"Left out until reviewed: {number_of(waiting, 'suggested name')}. "
                     f"Run {next_command('review', project)}"
+                )
+            if export.awaiting_label:
+                print_line(
+                    f"Left out until accepted or renamed: "
+                    f"{number_of(len(export.awaiting_label), 'numbered name')}. "
+                    f'Run {next_command("people", project)} accept "{export.awaiting_label[0]}"'
                 )
         for path in outputs.values():
             print_line(f"{verb} {path}")
@@ -101,7 +117,7 @@ def _write(store: Project, kind: str, path: Path) -> dict[str, str]:
     return {}
 
 
-def _print_changes(export: "Export", verb: str, thing: str, each: bool) -> None:
+def _print_changes(export: "Export", verb: str, embed: bool, each: bool) -> None:
     if each:
         for change in export.changes:
             print_line(
@@ -109,8 +125,11 @@ def _print_changes(export: "Export", verb: str, thing: str, each: bool) -> None:
             )
     added = sum(len(change.added) for change in export.changes)
     removed = sum(len(change.removed) for change in export.changes)
+    sidecars = sum(change.path.lower().endswith(".xmp") for change in export.changes)
+    files = [number_of(len(export.changes) - sidecars, "photo")] if embed else []
+    files += [number_of(sidecars, "sidecar")] if sidecars or not embed else []
     print_line(
-        f"{verb} {number_of(len(export.changes), thing)}: {number_of(added, 'name')} added, "
+        f"{verb} {' and '.join(files)}: {number_of(added, 'name')} added, "
         f"{removed:,} taken back; {export.unchanged:,} already up to date"
     )
     print_examples("Faces that keep another tool's name beside ours", export.conflicts)

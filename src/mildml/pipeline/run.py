@@ -1,6 +1,7 @@
 """The whole job: from a folder of photos to named faces."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,9 +10,11 @@ from mildml.errors import MildMLError
 from mildml.pipeline.export.tables import check_output, write_csv
 from mildml.pipeline.progress import announce
 from mildml.pipeline.reading.catalogues import choose_catalogue, read_rows, update_roster
+from mildml.pipeline.reading.examine import examine_photos
 from mildml.pipeline.reading.features import project_features, switch_features
 from mildml.pipeline.reading.inventory import take_inventory
 from mildml.pipeline.reading.reader import Reader
+from mildml.pipeline.reading.scans import attach_scans
 from mildml.pipeline.rehearsal import compiling_meanwhile
 from mildml.pipeline.updating import needs_whole_naming, update_names
 from mildml.store.faces import photos_with_lost_answers
@@ -22,6 +25,7 @@ from mildml.store.photos import (
     problems_by_photo,
 )
 from mildml.store.project import DEFAULT_PROJECT, Project
+from mildml.store.scans import link_backs
 from mildml.store.search import update_index
 from mildml.store.totals import Totals, count_totals
 
@@ -99,10 +103,16 @@ def name_photos(
             store.remember(catalogue=catalogue)
 
         files = {file.path: file for file in scan.photos}
+        examine = partial(examine_photos, features=chosen, jobs=jobs, cluster=cluster)
+        scans = attach_scans(store, files, known, rows.by_photo, chosen.name, examine, progress)
+        for path in (path for path, scanned in scans.items() if scanned.attached):
+            del files[path]
+            known.pop(path, None)
         reader = Reader(store, files, rows.by_photo, chosen, ner, jobs, cluster, progress)
         with compiling_meanwhile(len(files) if needs_whole_naming(store) else 0, progress):
             reader.read_changes(known)
             reader.look_again()
+        link_backs(store, scans)
         store.remember(ner=ner)
         unplaced = load_decisions(store, saved) if decisions else []
         reader.describe_added_faces()

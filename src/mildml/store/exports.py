@@ -1,9 +1,9 @@
 """What export reads from a project, and its log of what it wrote."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from mildml.archive.metadata.written import Written
+from mildml.archive.metadata.written import ProjectLog, Written
 from mildml.geometry import Box
 from mildml.store.project import Project, among
 
@@ -54,14 +54,18 @@ def load_written(project: Project, photo_id: int | None) -> Written:
     return Written.from_json(row[0]) if row and row[0] else Written()
 
 
-def log_written(project: Project, written: Mapping[int, Written]) -> None:
+def log_written(project: Project, written: Iterable[tuple[int, Written]]) -> None:
     """Add to the log. It never shrinks: another tool may bring back an older file."""
     with project.transaction():
-        for photo_id, new in written.items():
-            if log := load_written(project, photo_id) | new:
+        for photo_id, new in written:
+            if (log := (old := load_written(project, photo_id)) | new) != old:
                 row = log.to_json(), photo_id
                 project.db.execute("UPDATE photo SET written = ? WHERE id = ?", row)
 
 
-def photos_written(project: Project) -> set[int]:
-    return {id for (id,) in project.db.execute("SELECT id FROM photo WHERE written IS NOT NULL")}
+def load_project_log(project: Project) -> ProjectLog:
+    rows = project.db.execute(
+        "SELECT written FROM photo WHERE written IS NOT NULL"
+        " UNION SELECT written FROM removed_written"
+    )
+    return ProjectLog(Written.from_json(text) for (text,) in rows)

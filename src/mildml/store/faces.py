@@ -15,6 +15,7 @@ class StoredFace(NamedTuple):
     box: Box
     score: float
     imported: str | None
+    hint: str | None
     lost: bool
     decided: bool
     forgotten: bool
@@ -34,7 +35,7 @@ def load_faces(project: Project, face_ids: Iterable[int]) -> list[StoredFace]:
 
 def _load(project: Project, condition: str) -> list[StoredFace]:
     rows = project.db.execute(
-        "SELECT id, x, y, width, height, score, imported, lost,"
+        "SELECT id, x, y, width, height, score, imported, hint, lost,"
         " said OR verdict IS NOT NULL, verdict IS 'forgotten',"
         " EXISTS (SELECT 1 FROM vector WHERE face_id = id), photo_id, drawn, found"
         f" FROM face WHERE {condition} ORDER BY id"
@@ -84,8 +85,8 @@ def describe_face(
     save_vector(project, face_id, vector)
 
 
-def set_imported(project: Project, face_id: int, name: str | None) -> None:
-    project.db.execute("UPDATE face SET imported = ? WHERE id = ?", (name, face_id))
+def set_imported(project: Project, face_id: int, name: str | None, hint: str | None = None) -> None:
+    project.db.execute("UPDATE face SET imported = ?, hint = ? WHERE id = ?", (name, hint, face_id))
 
 
 def mark_lost(project: Project, face_ids: Iterable[int]) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import mmap
 import struct
 import warnings
 from collections import defaultdict
@@ -11,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin
+from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin, TiffTags
 
 from mildml.archive.images.decoders import open_in_pillow
 from mildml.archive.images.formats import one_line_reasons, photo_format
@@ -22,6 +23,15 @@ _PHOTOSHOP_SEGMENT = b"Photoshop 3.0\0"
 _IPTC_RESOURCE, _XMP_RESOURCE, _IPTC_DIGEST_RESOURCE = 0x0404, 0x0424, 0x0425
 _PNG_METADATA = (b"tEXt", b"zTXt", b"iTXt", b"eXIf")
 _CR3_HEAD_BYTES = 1 << 20
+_TAG_NAMES = """
+    ImageDescription UserComment Artist Copyright Rating Orientation Make Model Software FileSource
+    DateTime DateTimeOriginal SubsecTimeOriginal DateTimeDigitized XPTitle XPComment XPSubject
+    XPKeywords XMLPacket IPTCNAA ImageResources
+"""
+_TAGS = frozenset(ExifTags.Base[name].value for name in _TAG_NAMES.split())
+# JPEG 2000 keeps each block in a box that starts with a UUID.
+_JP2_EXIF = b"uuidJpgTiffExif->JP2"
+_JP2_IPTC = b"uuid" + bytes.fromhex("33c7a4d2b81d4723a0baf1a3e097ad38")
 
 
 @dataclass
@@ -54,6 +64,9 @@ def read_blocks(path: Path) -> Blocks:
         elif format == "PNG":
             with _noting(blocks, "PNG text"), path.open("rb") as file:
                 _read_png(file, blocks)
+        elif format in ("GIF", "JPEG2000"):
+            with _noting(blocks, "metadata"), path.open("rb") as file:
+                _search(file, blocks)
         elif format == "HEIF":
             import pillow_heif
 
@@ -132,9 +145,11 @@ def _read_tiff(file: IO[bytes], blocks: Blocks) -> None:
         if isinstance(offset, int):
             file.seek(offset)
             directory.load(file)
-            # Pillow's decoded values garble UTF-8, and keep only the first word of IPTC.
-            tags.update(directory._tagdata)
             offset = directory.get(ExifTags.IFD.Exif)
+            # As their stated types, Pillow garbles UTF-8 and keeps only the first word of IPTC.
+            for tag in _TAGS.intersection(directory):
+                directory.tagtype[tag] = TiffTags.BYTE
+                tags[tag] = directory[tag]
     if (packet := tags.pop(TiffImagePlugin.XMP, None)) and not blocks.xmp:
         blocks.xmp.append(packet)
     blocks.iptc = blocks.iptc or tags.pop(TiffImagePlugin.IPTC_NAA_CHUNK, b"")
@@ -156,6 +171,23 @@ def _read_raw(file: IO[bytes], blocks: Blocks) -> None:
         first, last = head.find(b"<?xpacket begin"), head.find(b"<?xpacket end")
         if 0 <= first < last:
             blocks.xmp.append(head[first:last])
+
+
+def _search(file: IO[bytes], blocks: Blocks) -> None:
+    """Pillow reads no blocks in these formats. XMP is made to be found by its tags alone."""
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+
+        def box(label: bytes) -> bytes:
+            if (at := data.find(label, 0)) < 4:
+                return b""
+            return data[at + len(label) : at - 4 + int.from_bytes(data[at - 4 : at])]
+
+        first, last = data.find(b"<x:xmpmeta", 0), data.find(end := b"</x:xmpmeta>", 0)
+        if 0 <= first < last:
+            blocks.xmp.append(data[first : last + len(end)])
+        blocks.iptc = box(_JP2_IPTC)
+        if exif := box(_JP2_EXIF):
+            _read_exif(exif, blocks)
 
 
 def _read_png(file: IO[bytes], blocks: Blocks) -> None:

@@ -3,53 +3,37 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
 from typing import TypeVar
 
-from mildml.archive.dates import Dated, Period
+from PIL.ExifTags import Base as Exif
+
+from mildml.archive.dates import Period
 from mildml.archive.decoding import read_limited
+from mildml.archive.images.orientation import turned_orientation
 from mildml.archive.images.pixels import open_photo
-from mildml.archive.metadata import sources, xmp, xmp_regions
+from mildml.archive.metadata import copies, sources, xmp, xmp_regions
 from mildml.archive.metadata.blocks import Blocks, read_blocks
+from mildml.archive.metadata.legacy import exif_number
+from mildml.archive.metadata.placeholders import is_boilerplate, is_placeholder
+from mildml.archive.metadata.record import Metadata
 from mildml.archive.metadata.regions import Frame, Region
 from mildml.archive.metadata.sources import Source
-from mildml.archive.metadata.written import NOTE, Written, name_key, without_ours
-from mildml.archive.writing.inheritance import inherit, inherits
+from mildml.archive.metadata.written import Written, without_ours
 from mildml.errors import UnreadableFile
 from mildml.geometry import pair_boxes
+from mildml.names import name_key
 
-__all__ = ["Metadata", "Region", "Sources", "read_metadata", "read_note"]
+__all__ = ["Metadata", "Region", "Sources", "read_metadata"]
 
 T = TypeVar("T")
 
 MAX_COMPANION_BYTES = 1 << 20
-MAX_NOTE_LENGTH = 300_000
 FIRST_YEAR_OF_SCANNING = 1990
-
-# What cameras and editors leave in caption fields: makes, shooting modes, file names.
-_BOILERPLATE = re.compile(
-    r"(?i)[\W\d_]*|([\w-]+ ){0,2}(digital (still )?camera|dsc|camera phone)"
-    r"|default|untitled|unknown|none|null|image|picture|my beautiful picture|exif_jpeg_\w+"
-    r"|<[^<>]*>|dcim\W.*|(img|dsc[fn]?|pict|p|dji|gopr|scan)[\W_]*\d+(\.\w+)?"
-    r"|(created|processed) with .*|lead technologies .*"
-    r"|cof|dav|sdr|hdr|mde|rbt|ptr|btf|bty|oznor\w*"
-)
-
-
-@dataclass(frozen=True)
-class Metadata(Dated):
-    """`people` are in no order and spelled as found; `keywords` are the rest, people or not."""
-
-    caption: str = ""
-    people: tuple[str, ...] = ()
-    keywords: tuple[str, ...] = ()
-    period: Period | None = None
-    regions: tuple[Region, ...] = ()
-    problems: tuple[str, ...] = ()
+_REGION_READERS = (xmp_regions.mwg_regions, xmp_regions.microsoft_regions, xmp_regions.iptc_regions)
 
 
 def read_metadata(root: Path, path: str, companions: Sequence[str] = ()) -> Metadata:
@@ -61,13 +45,6 @@ def read_metadata(root: Path, path: str, companions: Sequence[str] = ()) -> Meta
     if not companions and photo.blocks == Blocks():
         return Metadata()
     return without_ours(photo.merge(), photo.noted)
-
-
-def read_note(rdf: xmp.Element) -> Written:
-    try:
-        return Written.from_json(xmp.text(xmp.field(rdf, NOTE))[:MAX_NOTE_LENGTH] or "[]")
-    except ValueError:
-        return Written()
 
 
 class Sources:
@@ -92,10 +69,15 @@ class Sources:
 
     @cached_property
     def sidecars(self) -> list[xmp.Element]:
+        """Without the captions and keywords that export copied into them, which rank lower."""
         sidecars = self._read_companions(".xmp", xmp.parse_xmp, xmp.MAX_XMP_BYTES)
-        if sidecars and inherits(sidecars[0]):
-            with self._noting():
-                inherit(sidecars[0], sidecars[1:], self.embedded, self.frame)
+        other = None
+        for sidecar in reversed(sidecars):
+            if copies.holds_copies(sidecar):
+                with self._noting():
+                    copies.remove_copied_properties(sidecar, other)
+                    copies.copy_faces(sidecar, other, self.embedded, self.frame)
+            other = sidecar
         return sidecars
 
     @property
@@ -104,7 +86,7 @@ class Sources:
 
     @property
     def noted(self) -> Written:
-        return reduce(or_, map(read_note, self.packets))
+        return reduce(or_, map(xmp_regions.read_note, self.packets))
 
     def merge(self) -> Metadata:
         texts = self._read_companions(".txt", sources.read_plain_text, MAX_COMPANION_BYTES)
@@ -122,19 +104,21 @@ class Sources:
             _choose_period([*sidecars, *inside, *takeout]),
             tuple(regions),
             tuple(dict.fromkeys(self.problems)),
+            self.frame if regions else None,
+            self._asked_turn(),
         )
 
     def all_regions(self) -> list[Region]:
         """The regions of every list, including those that an earlier list replaces."""
         regions = []
         for rdf in self.packets:
-            for read in (xmp_regions.mwg_regions, xmp_regions.microsoft_regions):
+            for read in _REGION_READERS:
                 with self._noting():
                     regions += read(rdf, self.frame)
         return regions
 
     def _read_regions(self) -> list[Region]:
-        """The first MWG list, and what the first Microsoft list adds to it."""
+        """The first MWG list, and what the first Microsoft and IPTC lists add to it."""
         regions: list[Region] = []
         if (rdf := xmp.first_with(self.packets, xmp_regions.MWG)) is not None:
             with self._noting():
@@ -146,9 +130,27 @@ class Sources:
                 regions += [
                     region
                     for i, region in enumerate(more)
-                    if i not in pairs or (region.name and not regions[pairs[i]].name)
+                    if i not in pairs or is_placeholder(regions[pairs[i]].name)
                 ]
+        if (rdf := xmp.first_with(self.packets, xmp_regions.IPTC)) is not None:
+            with self._noting():
+                named = {name_key(region.name) for region in regions}
+                more = xmp_regions.iptc_regions(rdf, self.frame)
+                regions += [r for r in more if name_key(r.name) not in named]
+        # A tool that goes by EXIF alone misses a turn that only the container holds.
+        if regions and self.frame.orientation != (self._exif_orientation or 1):
+            return [r._replace(listing=r.listing._replace(doubtful=True)) for r in regions]
         return regions
+
+    @property
+    def _exif_orientation(self) -> int:
+        return exif_number(self.blocks.exif, Exif.Orientation)
+
+    def _asked_turn(self) -> int:
+        if (sidecar := xmp.first_with(self.sidecars, "tiff:Orientation")) is None:
+            return 0
+        own, asked = self.frame.orientation, xmp.text(xmp.field(sidecar, "tiff:Orientation"))
+        return next((t for t in (90, 180, 270) if str(turned_orientation(own, t)) == asked), 0)
 
     def _read_xmp(self, packets: list[xmp.Element]) -> list[Source]:
         found = []
@@ -191,21 +193,18 @@ def _clean(text: str) -> str:
 
 def _distinct(names: Iterable[str]) -> dict[str, str]:
     distinct: dict[str, str] = {}
-    for name in filter(None, map(_clean, names)):
-        distinct.setdefault(name_key(name), name)
+    for name in map(_clean, names):
+        if not is_placeholder(name):
+            distinct.setdefault(name_key(name), name)
     return distinct
 
 
 def _choose_caption(ranked: list[Source]) -> str:
-    cameras = {
-        name_key(name) for source in ranked for name in (*source.cameras, " ".join(source.cameras))
-    }
+    cameras = [name for source in ranked for name in (*source.cameras, " ".join(source.cameras))]
     captions = [text for source in ranked for text in source.captions]
     titles = [text for source in ranked for text in source.titles]
-    for text in map(_clean, captions + titles):
-        if len(text) > 100 or not (name_key(text) in cameras or _BOILERPLATE.fullmatch(text)):
-            return text
-    return ""
+    texts = map(_clean, captions + titles)
+    return next((text for text in texts if not is_boilerplate(text, cameras)), "")
 
 
 def _choose_period(ranked: list[Source]) -> Period | None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from mildml.archive.images.orientation import turned_orientation
 from mildml.geometry import Box, pair_boxes
 
 # A RAW file's preview has slightly different proportions from the developed picture.
@@ -11,16 +12,35 @@ ROUNDING = 0.008
 SAME_DRAWING_OVERLAP = 0.9
 
 
+class Listing(NamedTuple):
+    """What a list of regions says of its frame: the size that it was drawn on, if it states one."""
+
+    size: tuple[float, float] | None = None
+    whole_people: bool = False  # a region may hold a whole figure
+    doubtful: bool = False  # tools disagree on which way up the photo is
+
+    def has_shape(self, frame: "Frame") -> bool:
+        """Whether the size has the proportions of the frame's stored pixels."""
+        (width, height), (across, down) = self.size or frame.stored_size, frame.stored_size
+        return abs(width * down / (height * across) - 1) <= SAME_SHAPE_TOLERANCE
+
+    def is_certain(self, frame: "Frame") -> bool:
+        """Whether nothing suggests that it was drawn on other pixels than the stored ones."""
+        return self.size in (None, frame.stored_size) and not (self.whole_people or self.doubtful)
+
+
 class Region(NamedTuple):
     """`name` is empty if the face has none. `box` is in upright pixels.
 
-    `area` is the same box as a file holds it, in shares of the stored image. It stays the same
-    when the photo is resized or turned by its orientation tag.
+    `area` is the box as a file holds it, in shares of the stored image. It stays the same when the
+    photo is resized or turned by its orientation tag. Until it is placed among the faces, the box
+    of a region that was read only takes its list at its word.
     """
 
     name: str
     box: Box
     area: Box | None = None
+    listing: Listing = Listing()
 
 
 class Frame(NamedTuple):
@@ -42,13 +62,10 @@ class Frame(NamedTuple):
         box = box.scaled(1 / self.width, 1 / self.height)
         return self._mirror(_transpose(box) if self.orientation > 4 else box)
 
-    def as_declared(self, width: float, height: float) -> "Frame | None":
-        """The frame of regions drawn on an image of this size; None if it was cropped since."""
-        for frame in (self, self._replace(orientation=1)):
-            across, down = frame.stored_size
-            if abs(width * down / (height * across) - 1) <= SAME_SHAPE_TOLERANCE:
-                return frame
-        return None
+    def turned(self, degrees: int) -> "Frame":
+        """The frame of the same stored pixels, shown turned further clockwise."""
+        width, height = (self.height, self.width) if degrees % 180 else (self.width, self.height)
+        return Frame(width, height, turned_orientation(self.orientation, degrees))
 
     def _mirror(self, area: Box) -> Box:
         x, y, width, height = area

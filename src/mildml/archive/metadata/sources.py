@@ -3,7 +3,6 @@
 import contextlib
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -13,7 +12,9 @@ from PIL.ExifTags import Base as Exif
 from mildml.archive.dates import Period, read_period, widen
 from mildml.archive.decoding import decode_text
 from mildml.archive.metadata import xmp
-from mildml.archive.metadata.xmp_regions import unplaced_people
+from mildml.archive.metadata.legacy import exif_code, exif_text, iptc_texts
+from mildml.archive.metadata.placeholders import is_people_branch
+from mildml.archive.metadata.xmp_regions import detailed_people, unplaced_people
 from mildml.errors import UnreadableFile
 
 _HIERARCHIES = {
@@ -22,9 +23,6 @@ _HIERARCHIES = {
     "MicrosoftPhoto:LastKeywordXMP": "/",
     "{http://ns.microsoft.com/photo/1.0}LastKeywordXMP": "/",  # as ExifTool spells the namespace
 }
-_PEOPLE_BRANCHES = frozenset(
-    {"people", "persons", "person", "faces", "who", "personen", "personnes", "personas", "gente"}
-)
 _SCANNER = re.compile(
     r"scan|perfection|fastfoto|silverfast|plustek|noritsu|sp-?3000|flextight", re.I
 )
@@ -49,9 +47,7 @@ class Source:
 
     def add_keyword(self, levels: list[str]) -> None:
         *branches, leaf = (level.strip() for level in levels)
-        is_person = any(branch.lower() in _PEOPLE_BRANCHES for branch in branches)
-        if leaf.lower() not in _PEOPLE_BRANCHES:
-            (self.people if is_person else self.keywords).append(leaf)
+        (self.people if any(map(is_people_branch, branches)) else self.keywords).append(leaf)
 
     def add_keywords(self, paths: list[list[str]]) -> None:
         """In People|Family|Ada, only Ada is a person, though People|Family may be listed too."""
@@ -70,15 +66,12 @@ def read_xmp(rdf: xmp.Element) -> Source:
     def texts(name: str) -> list[str]:
         return xmp.texts(values.get(xmp.tag(name)))
 
-    detailed = xmp.items(values.get(xmp.tag("Iptc4xmpExt:PersonInImageWDetails")))
     devices = [text("tiff:Make"), text("tiff:Model")]
     circa = _first_period(text("Iptc4xmpExt:CircaDateCreated"))
     source = Source(
         captions=[text("dc:description"), text("tiff:ImageDescription")],
         titles=[text("dc:title"), text("photoshop:Headline"), text("exif:UserComment")],
-        people=texts("Iptc4xmpExt:PersonInImage")
-        + [xmp.text(xmp.field(person, "Iptc4xmpExt:PersonName")) for person in detailed]
-        + unplaced_people(rdf),
+        people=texts(xmp.PEOPLE) + detailed_people(rdf) + unplaced_people(rdf),
         period=(circa and widen(circa))
         or _first_period(text("photoshop:DateCreated"), text("exif:DateTimeOriginal")),
         handled=_first_period(text("exif:DateTimeDigitized"), text("xmp:CreateDate")),
@@ -94,49 +87,27 @@ def read_xmp(rdf: xmp.Element) -> Source:
 
 
 def read_iptc(block: bytes) -> Source:
-    datasets = defaultdict(list)
-    offset = 0
-    while block.startswith(b"\x1c", offset) and offset + 5 <= len(block):
-        key, length = tuple(block[offset + 1 : offset + 3]), block[offset + 3 : offset + 5]
-        offset += 5
-        if length[0] & 0x80:  # the length of a long value is itself in the next bytes
-            start, offset = offset, offset + length[1]
-            length = block[start:offset]
-        start, offset = offset, offset + int.from_bytes(length)
-        datasets[key].append(block[start:offset].strip(b"\0"))
-        if len(datasets[key]) > xmp.MAX_KEYWORDS:
-            raise UnreadableFile(f"its IPTC is past the limit of {xmp.MAX_KEYWORDS:,} keywords")
-    declared_utf8 = datasets[1, 90] == [b"\x1b%G"]
-
-    def texts(number: int) -> list[str]:
-        return [
-            value.decode(errors="ignore") if declared_utf8 else decode_text(value)
-            for value in datasets[2, number]
-        ]
-
+    texts = iptc_texts(block)
     source = Source(
-        captions=texts(120),
-        titles=texts(5) + texts(105),
-        period=_first_period(*texts(55)),
-        handled=_first_period(*texts(62)),
+        captions=texts[120],
+        titles=texts[5] + texts[105],
+        period=_first_period(*texts[55]),
+        handled=_first_period(*texts[62]),
     )
-    source.add_keywords(list(map(_split_keyword, texts(25))))
+    source.add_keywords(list(map(_split_keyword, texts[25])))
     return source
 
 
 def read_exif(tags: dict[int, bytes]) -> Source:
     def text(tag: int) -> str:
-        value = tags.get(tag, b"").partition(b"\0")[0]
-        with contextlib.suppress(UnreadableFile):  # cameras leave these fields full of anything
-            return decode_text(value).strip()
-        return ""
+        return exif_code(tags, tag)
 
     def windows_text(tag: int) -> str:
         return tags.get(tag, b"").decode("utf-16-le", "ignore").partition("\0")[0]
 
     devices = [text(Exif.Make), text(Exif.Model)]
     source = Source(
-        captions=[text(Exif.ImageDescription)],
+        captions=[exif_text(tags, Exif.ImageDescription)],
         titles=[windows_text(tag) for tag in (Exif.XPTitle, Exif.XPComment, Exif.XPSubject)],
         period=_first_period(text(Exif.DateTimeOriginal)),
         handled=_first_period(text(Exif.DateTimeDigitized), text(Exif.DateTime)),
@@ -183,7 +154,7 @@ def read_plain_text(data: bytes) -> Source:
 
 def _split_keyword(keyword: str) -> list[str]:
     levels = re.split(r"[|/]", keyword)
-    return levels if "|" in keyword or levels[0].lower() in _PEOPLE_BRANCHES else [keyword]
+    return levels if "|" in keyword or is_people_branch(levels[0]) else [keyword]
 
 
 def _keyword_tree(nodes: xmp.Value, above: list[str]) -> Iterator[list[str]]:

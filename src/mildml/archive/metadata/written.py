@@ -2,34 +2,33 @@
 
 import json
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from mildml.archive.metadata.record import Metadata
 from mildml.archive.metadata.regions import Region, same_drawing, same_face
 from mildml.geometry import Box
 
-if TYPE_CHECKING:
-    from mildml.archive.metadata.photo import Metadata
-
 # The XMP property in which a file carries its own part of the log.
 NOTE = "mildml:Written"
+# Two drawings of one person never agree this closely, in shares of the image, unless one is a copy.
+_COPY_TOLERANCE = 2e-4
 
 Kind = Literal["region", "person", "keyword"]
 # "before" is not ours: the photo said so already when we first wrote that name.
 Place = Literal["sidecar", "photo", "before"]
 
 
-def name_key(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
-
-
 def name_digest(name: str) -> str:
     """The log holds no names, so that a forgotten person's regions can still be taken back."""
-    return blake2b(name_key(name).encode(errors="replace"), digest_size=8).hexdigest()
+    # Logs and files hold these digests, so this folding can never change.
+    folded = unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+    return blake2b(folded.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 class Mark(NamedTuple):
@@ -105,8 +104,11 @@ class Written:
     def _region_marks(self, region: Region) -> list[Mark]:
         return [m for m in self._about(region.name) if m.corners and same_face(m.region, region)]
 
+    def with_digest(self, digest: str) -> list[Mark]:
+        return self._by_digest.get(digest, [])
+
     def _about(self, name: str) -> list[Mark]:
-        return self._by_digest.get(name_digest(name), [])
+        return self.with_digest(name_digest(name))
 
     @cached_property
     def _by_digest(self) -> dict[str, list[Mark]]:
@@ -116,7 +118,44 @@ class Written:
         return by_digest
 
 
-def without_ours(metadata: "Metadata", ours: Written) -> "Metadata":
+class ProjectLog:
+    """The logs of all of a project's photos. Sidecars get swapped, and photos get copied."""
+
+    def __init__(self, logs: Iterable[Written] = ()) -> None:
+        self._drawn: dict[str, list[tuple[Box, Mark, Written]]] = defaultdict(list)
+        for log in logs:
+            for mark in log.marks:
+                if mark.corners and (area := mark.region.area):
+                    self._drawn[mark.digest].append((area, mark, log))
+        for drawings in self._drawn.values():
+            drawings.sort(key=_left_edge)
+
+    def recognise(self, regions: Iterable[Region], noted: Written) -> Written:
+        """What we logged about these regions and a file's note, for whichever photo that was."""
+        marks: set[Mark] = set()
+        for region in regions:
+            for mark, log in self._find(name_digest(region.name), region.area):
+                if mark.place != "before":
+                    marks.update(log.with_digest(mark.digest))
+        for own in noted.marks:
+            if own.corners and any(m == own for m, _ in self._find(own.digest, own.region.area)):
+                marks.update(noted.with_digest(own.digest))
+        return Written(frozenset(marks))
+
+    def _find(self, digest: str, area: Box | None) -> Iterator[tuple[Mark, Written]]:
+        if area and (drawings := self._drawn.get(digest)):
+            first = bisect_left(drawings, area.x - _COPY_TOLERANCE, key=_left_edge)
+            last = bisect_right(drawings, area.x + _COPY_TOLERANCE, key=_left_edge)
+            for drawn, mark, log in drawings[first:last]:
+                if all(abs(a - b) <= _COPY_TOLERANCE for a, b in zip(drawn, area, strict=True)):
+                    yield mark, log
+
+
+def _left_edge(drawing: tuple[Box, Mark, Written]) -> float:
+    return drawing[0].x
+
+
+def without_ours(metadata: Metadata, ours: Written) -> Metadata:
     """What the photo would say had we never written to it."""
     if not ours:
         return metadata

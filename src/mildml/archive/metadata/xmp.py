@@ -1,6 +1,8 @@
 """XMP as a tree that can be read and edited. Names are matched by namespace, never by prefix."""
 
-from collections.abc import Iterable, Iterator
+import copy
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from lxml import etree
@@ -23,6 +25,8 @@ NAMESPACES = {
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
+    "darktable": "http://darktable.sf.net/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
     "mwg-kw": "http://www.metadataworkinggroup.com/schemas/keywords/",
@@ -47,9 +51,17 @@ def tag(name: str) -> str:
 
 
 DESCRIPTION = tag("rdf:Description")
+PEOPLE = "Iptc4xmpExt:PersonInImage"
 _WRITTEN = ("mwg-rs", "stArea", "stDim", "Iptc4xmpExt", "mildml")
 _ARRAYS = (tag("rdf:Bag"), tag("rdf:Seq"), tag("rdf:Alt"))
 _SYNTAX = (tag("rdf:"), tag("xml:"))
+_ARRAY_TYPES = {
+    **dict.fromkeys(("dc:title", "dc:description", "dc:rights", "exif:UserComment"), "rdf:Alt"),
+    **dict.fromkeys(("dc:creator", "digiKam:TagsList"), "rdf:Seq"),
+    "dc:subject": "rdf:Bag",
+    "photoshop:SupplementalCategories": "rdf:Bag",
+}
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def parse_xmp(data: bytes) -> Element:
@@ -195,10 +207,37 @@ def array(struct: Element, name: str) -> Element:
         return inner[0]
     single = text(value)
     delete(struct, name)
-    bag = append(append(holder(struct), name), "rdf:Bag")
+    bag = append(append(holder(struct), name), _ARRAY_TYPES.get(name, "rdf:Bag"))
     if single:
         append(bag, "rdf:li", single)
     return bag
+
+
+def append_property(rdf: Element, name: str, values: Sequence[str]) -> None:
+    """Add text in the form that the property has in its schema."""
+    if name not in _ARRAY_TYPES:
+        append(holder(rdf), name, "; ".join(values))
+    elif _ARRAY_TYPES[name] == "rdf:Alt":
+        append(array(rdf, name), "rdf:li", "\n".join(values)).set(tag("xml:lang"), "x-default")
+    else:
+        entries = array(rdf, name)
+        for value in values:
+            append(entries, "rdf:li", value)
+
+
+def remove_entries(struct: Element, name: str, unwanted: Collection[str]) -> None:
+    """A list that is left empty goes too."""
+    if unwanted:
+        entries = array(struct, name)
+        for item in list(entries.iterchildren("*")):
+            if text(item) in unwanted:
+                detach(item)
+        if not len(entries):
+            delete(struct, name)
+
+
+def legal_text(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text).strip()
 
 
 def delete(struct: Value, name: str) -> None:
@@ -209,13 +248,29 @@ def delete(struct: Value, name: str) -> None:
 
 
 def detach(element: Element) -> None:
-    element.getparent().remove(element)
+    (parent := element.getparent()).remove(element)
+    if not len(parent):
+        parent.text = None  # ExifTool takes the indentation left in an empty list for an entry
 
 
-def append_foreign(parent: Element, name: str, value: str, prefixes: dict[str, str]) -> None:
-    """Add a simple value under the prefix that its namespace had, which some tools rely on."""
-    nsmap = {prefix: uri for prefix, uri in prefixes.items() if name.startswith(f"{{{uri}}}")}
-    etree.SubElement(parent, name, nsmap=nsmap).text = value
+def append_copy(parent: Element, name: str, value: Element | str) -> None:
+    if isinstance(value, str):
+        prefixes = {prefix: uri for prefix, uri in NAMESPACES.items() if f"{{{uri}}}" in name}
+        etree.SubElement(parent, name, nsmap=prefixes).text = value
+    else:
+        parent.append(copy.deepcopy(value))
+
+
+def as_elements(rdf: Element) -> list[tuple[str, Element]]:
+    """The packet's properties, as elements that keep their prefixes, which some tools rely on."""
+    properties = []
+    for description in _holders(rdf):
+        for name, value in description.items():
+            if name.startswith("{") and not name.startswith(_SYNTAX):
+                own = {p: uri for p, uri in description.nsmap.items() if f"{{{uri}}}" in name}
+                properties.append((name, etree.Element(name, nsmap=own)))
+                properties[-1][1].text = value
+    return properties + [(name, value) for name, value in fields(rdf) if not isinstance(value, str)]
 
 
 def merge(packets: list[bytes]) -> Element:

@@ -1,18 +1,23 @@
 """Replace a file whole or not at all."""
 
 import contextlib
+import ctypes
+import errno
 import functools
 import os
 import secrets
 import shutil
+import sys
 import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 TEMPORARY_PREFIX = ".mildml-tmp-"
 ABANDONED_AFTER_SECONDS = 3600
+_COPYFILE_ACL, _COPYFILE_XATTR = 1, 4
+_REPLACEFILE_IGNORE_MERGE_ERRORS = 2
 
 
 @contextlib.contextmanager
@@ -43,7 +48,10 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(stream.fileno())
         if path.exists():
             _copy_permissions(path, temporary)
-        temporary.replace(path)
+        if path.exists() and sys.platform == "win32":
+            _replace_on_windows(path, temporary)
+        else:
+            temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -54,9 +62,37 @@ def _copy_permissions(source: Path, target: Path) -> None:
         with contextlib.suppress(OSError):
             os.chown(target, source.stat().st_uid, source.stat().st_gid)
     with contextlib.suppress(OSError):
-        shutil.copystat(source, target)  # with access lists and other extended attributes
+        shutil.copystat(source, target)  # on Linux, with access lists and extended attributes
+    if sys.platform == "darwin":
+        _copy_attributes_on_macos(source, target)
     with contextlib.suppress(OSError):
         os.utime(target)
+
+
+def _copy_attributes_on_macos(source: Path, target: Path) -> None:
+    """Finder's tags and comments are extended attributes. See copyfile(3)."""
+    system = ctypes.CDLL(None, use_errno=True)
+    flags = _COPYFILE_ACL | _COPYFILE_XATTR
+    failed = system.copyfile(os.fsencode(source), os.fsencode(target), None, flags) < 0
+    if failed and (code := ctypes.get_errno()) != errno.ENOTSUP:
+        raise OSError(code, f"its attributes cannot be kept ({os.strerror(code)})")
+
+
+def _replace_on_windows(path: Path, new: Path) -> None:
+    """ReplaceFileW keeps the access list, the named streams and the time of creation.
+
+    Unless it is given a name for the old file, it can fail after deleting that.
+    """
+    windows: Any = ctypes
+    old = path.with_name(f"{path.name}~{secrets.token_hex(4)}")
+    replace = windows.WinDLL("kernel32", use_last_error=True).ReplaceFileW
+    if not replace(str(path), str(new), str(old), _REPLACEFILE_IGNORE_MERGE_ERRORS, None, None):
+        error = windows.WinError(windows.get_last_error())
+        if old.exists() and not path.exists():
+            old.rename(path)
+        raise error
+    with contextlib.suppress(OSError):
+        old.unlink()
 
 
 def _sweep(folder: Path, stem: str) -> None:

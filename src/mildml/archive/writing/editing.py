@@ -1,27 +1,38 @@
 """Put our names into an XMP packet and take back outdated ones, leaving all else as it is."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from mildml.archive.metadata import xmp
 from mildml.archive.metadata import xmp_regions as faces
-from mildml.archive.metadata.photo import Sources, read_note
-from mildml.archive.metadata.regions import Frame, Region, clip_area, same_face
+from mildml.archive.metadata.photo import Sources
+from mildml.archive.metadata.placeholders import is_placeholder
+from mildml.archive.metadata.regions import Frame, Region, clip_area, same_drawing, same_face
 from mildml.archive.metadata.written import (
     NOTE,
     Kind,
     Mark,
     Place,
+    ProjectLog,
     Written,
     name_digest,
-    name_key,
     without_ours,
 )
-from mildml.archive.writing.inheritance import PEOPLE
-from mildml.errors import UnreadableFile
+from mildml.archive.metadata.xmp import PEOPLE
+from mildml.names import name_key
 
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+@dataclass(frozen=True)
+class Names:
+    """What a photo's files should say, and what tells our earlier names from others'.
+
+    The boxes are in the photo once turned by `turn` degrees clockwise. `ours` is its own log.
+    """
+
+    regions: Sequence[Region] = ()
+    ours: Written = field(default_factory=Written)
+    log: ProjectLog = field(default_factory=ProjectLog)
+    turn: int = 0
 
 
 @dataclass
@@ -34,20 +45,24 @@ class Edit:
     written: Written = field(default_factory=Written)
 
 
-def edit_xmp(
-    rdf: xmp.Element, place: Place, regions: Sequence[Region], ours: Written, photo: Sources
-) -> Edit:
-    """Make `regions` our regions and people in `rdf`. `photo` must not share that tree."""
-    wanted = _prepare(regions, photo.frame)
-    noted = read_note(rdf)
-    known = ours | photo.noted | noted
+def edit_xmp(rdf: xmp.Element, place: Place, names: Names, photo: Sources | None) -> Edit:
+    """Make `names` our regions and people in `rdf`. `photo` must not share that tree.
+
+    With no photo, names can only be taken back.
+    """
+    frame = photo.frame if photo else Frame(*map(round, faces.declared_size(rdf) or (1, 1)))
+    wanted, noted = _prepare(names, frame), faces.read_note(rdf)
+    listed = faces.mwg_regions(rdf, frame) + faces.microsoft_regions(rdf, frame)
+    ours = names.ours | names.log.recognise(listed, noted)
     edit = Edit()
-    marks = _edit_regions(rdf, place, wanted, ours, photo.frame, edit)
+    marks = _edit_regions(rdf, place, wanted, ours, frame, edit)
     marks += _edit_people(rdf, place, wanted, ours, edit)
-    # What an earlier project wrote becomes ours to take back once we stand behind it too.
-    edit.written = known.about(region.name for region in wanted) | Written(frozenset(marks))
-    if marks:
-        edit.written |= _said_before(photo, known, marks)
+    if photo:
+        known = ours | photo.noted | noted
+        # What an earlier project wrote becomes ours to take back once we stand behind it too.
+        edit.written = known.about(region.name for region in wanted) | Written(frozenset(marks))
+        if marks:
+            edit.written |= _said_before(photo, known, marks)
     edit.added = list(dict.fromkeys(edit.added))
     edit.removed = list(dict.fromkeys(edit.removed))
     if edit.added or edit.removed:
@@ -62,11 +77,11 @@ def _region_names(rdf: xmp.Element) -> list[str]:
     return [xmp.text(xmp.field(item, "mwg-rs:Name")) for item in faces.mwg_items(rdf)]
 
 
-def _prepare(regions: Sequence[Region], frame: Frame) -> list[Region]:
+def _prepare(names: Names, frame: Frame) -> list[Region]:
     wanted = []
-    for region in regions:
-        name = faces.region_name(_NOT_IN_XML.sub(" ", region.name))
-        if name and (area := clip_area(frame.to_area(region.box))):
+    for region in names.regions:
+        name = faces.tidy_spelling(xmp.legal_text(region.name))
+        if name and (area := clip_area(frame.turned(names.turn).to_area(region.box))):
             wanted.append(Region(name, frame.to_box(area), area))
     return wanted
 
@@ -75,38 +90,44 @@ def _edit_regions(
     rdf: xmp.Element, place: Place, wanted: list[Region], ours: Written, frame: Frame, edit: Edit
 ) -> list[Mark]:
     def is_wanted(region: Region) -> bool:
-        return any(new.name == region.name and same_face(new, region) for new in wanted)
+        """Tools go by the area alone. A rectangle that the user has adjusted stays as it is."""
+        seen = Region(region.name, frame.to_box(region.area or region.box), region.area)
+        same = same_drawing if ours.drew(region) else same_face
+        return any(new.name == region.name and same(new, seen) for new in wanted)
 
-    def is_ours(region: Region, place: Place | None) -> bool:
+    def is_ours(region: Region | None, place: Place | None) -> bool:
         # After we took a name back, the user may have drawn it again in another tool.
-        return ours.owns_region(region, place) and (ours.drew(region) or noted.owns_region(region))
+        return (
+            region is not None
+            and ours.owns_region(region, place)
+            and (ours.drew(region) or noted.owns_region(region))
+        )
 
-    declared, noted = faces.declared_frame(rdf, frame), read_note(rdf)
+    noted = faces.read_note(rdf)
+    listed = [(item, faces.read_mwg(item, frame, rdf)) for item in faces.mwg_items(rdf)]
+    # A list is made anew for a cropped photo, but others' regions keep the size they were drawn on.
+    outgrown = all(r and is_ours(r, place) and not r.listing.has_shape(frame) for _, r in listed)
     kept = []
-    for item in faces.mwg_items(rdf):
-        if region := faces.read_mwg(item, declared or frame, rdf):
-            if is_ours(region, place) and not (declared and is_wanted(region)):
-                xmp.detach(item)
-                edit.removed.append(region.name)
-            else:
-                kept.append(region)
+    for item, region in listed:
+        if region and is_ours(region, place) and (outgrown or not is_wanted(region)):
+            xmp.detach(item)
+            edit.removed.append(region.name)
+        elif region:
+            kept.append(region)
     # digiKam copies every region into Microsoft's list.
     for item in faces.microsoft_items(rdf):
-        region = faces.read_microsoft(item, frame)
+        region = faces.read_microsoft(item, frame, rdf)
         if region and is_ours(region, None) and not is_wanted(region):
             xmp.detach(item)
             edit.removed.append(region.name)
-    if wanted and not declared and faces.mwg_items(rdf):
-        raise UnreadableFile(
-            "it has regions that were drawn on a differently cropped image; redraw or delete them"
-        )
 
     new = []
     for region in wanted:
         others = [other.name for other in kept if other.name and same_face(region, other)]
         if name_key(region.name) not in map(name_key, others):
             new.append(region)
-        edit.conflicts += [(region.name, n) for n in others if name_key(n) != name_key(region.name)]
+        rivals = [n for n in others if name_key(n) != name_key(region.name)]
+        edit.conflicts += [(region.name, rival) for rival in rivals if not is_placeholder(rival)]
     if new:
         _add_regions(rdf, new, frame)
         edit.added += [region.name for region in new]
@@ -115,10 +136,9 @@ def _edit_regions(
 
 def _add_regions(rdf: xmp.Element, regions: list[Region], frame: Frame) -> None:
     bag = faces.mwg_list(rdf, frame)
-    declared = faces.declared_frame(rdf, frame) or frame
     for region in regions:
         item = xmp.append_struct(bag, "rdf:li", {"mwg-rs:Name": region.name, "mwg-rs:Type": "Face"})
-        faces.set_area(item, declared.to_area(region.box))
+        faces.set_area(item, frame.to_area(region.box))
     # digiKam stops reading at the first region without a name.
     listed = zip(faces.mwg_items(rdf), _region_names(rdf), strict=True)
     bag.extend([item for item, name in listed if not name])
@@ -133,15 +153,9 @@ def _edit_people(
     outdated = [n for n in present if n not in needed and ours.owns_name(n, "person", place)]
     remaining = {name_key(name) for name in present if name not in outdated}
     new = [name for name in names if name_key(name) not in remaining]
-    if outdated or new:
-        bag = xmp.array(rdf, PEOPLE)
-        for item in list(bag.iterchildren("*")):
-            if xmp.text(item) in outdated:
-                xmp.detach(item)
-        for name in new:
-            xmp.append(bag, "rdf:li", name)
-        if not len(bag):
-            xmp.delete(rdf, PEOPLE)
+    for name in new:
+        xmp.append(xmp.array(rdf, PEOPLE), "rdf:li", name)
+    xmp.remove_entries(rdf, PEOPLE, outdated)
     edit.added += new
     edit.removed += outdated
     return [Mark("person", place, name_digest(name)) for name in new]

@@ -8,15 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mildml.archive.images.formats import RAW_SUFFIXES
+from mildml.archive.images.formats import SUFFIXES, photo_format
 from mildml.archive.metadata import xmp
 from mildml.archive.metadata.blocks import read_blocks
 from mildml.archive.metadata.photo import Sources
-from mildml.archive.metadata.regions import Region
-from mildml.archive.metadata.written import Written
-from mildml.archive.metadata.xmp_regions import MWG, mwg_items
+from mildml.archive.metadata.xmp_regions import MWG, mwg_items, mwg_regions
 from mildml.archive.writing.atomic import replacing
-from mildml.archive.writing.editing import edit_xmp
+from mildml.archive.writing.editing import Names, edit_xmp
+from mildml.archive.writing.intact import check_intact
 from mildml.archive.writing.sidecar import Change, check_writable, read_stamp
 from mildml.errors import MildMLError, UnreadableFile
 
@@ -26,6 +25,8 @@ BATCH_BYTES = 256 << 20
 SECONDS_PER_BATCH = 600
 JPEG_SEGMENT_BYTES = 60_000
 WORK_FOLDER = ".work"
+# Photo tools look for no names inside the other formats.
+EMBEDDING_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "HEIF", "AVIF", "RAW")
 
 _TAGS = ("-XMP:RegionInfo", "-XMP:RegionInfoMP", "-XMP:PersonInImage", "-XMP-mildml:Written")
 # ExifTool writes only the tags that it knows. This also keeps the user's own settings out.
@@ -42,6 +43,12 @@ _CONFIG = f"""
 class Embedding(Change):
     backups: Path
     backup: Path
+    format: str
+
+    @property
+    def suffix(self) -> str:
+        """ExifTool refuses a file whose suffix does not match its content."""
+        return SUFFIXES[self.format][0] if self.format in SUFFIXES else self.path.suffix
 
     def apply(self) -> None:
         for _, error in apply_changes([self]):
@@ -50,21 +57,25 @@ class Embedding(Change):
 
 
 def plan_embedding(
-    root: Path,
-    path: str,
-    regions: Sequence[Region],
-    ours: Written,
-    backups: Path,
-    companions: Sequence[str] = (),
+    root: Path, path: str, companions: Sequence[str], names: Names, backups: Path
 ) -> Embedding:
-    """Plan new XMP for the photo, in which our names are those of `regions`."""
+    """Plan new XMP for the photo, with these names."""
     _find_exiftool()
     stamp = read_stamp(root / path)
     photo = Sources(root, path, companions)
     if photo.blocks.problems:
         raise UnreadableFile(f"{photo.blocks.problems[0]}, so it was left alone")
     rdf = xmp.merge(photo.blocks.xmp)
-    edit = edit_xmp(rdf, "photo", regions, ours, photo)
+    edit = edit_xmp(rdf, "photo", names, photo)
+    if (format := photo_format(root / path)) not in EMBEDDING_FORMATS and edit.added:
+        raise UnreadableFile(f"photo tools read no names in a {format} file; use a sidecar for it")
+    frames = photo.frame, photo.frame._replace(orientation=1)
+    listings = {region.listing for region in mwg_regions(rdf, photo.frame)}
+    if edit.added and not all(any(map(listing.has_shape, frames)) for listing in listings):
+        # The standard tells tools to ignore the whole of such a list.
+        raise UnreadableFile(
+            "it has regions that were drawn on a differently cropped image; redraw or delete them"
+        )
     if not mwg_items(rdf):
         xmp.delete(rdf, MWG)
     if changed := bool(edit.added or edit.removed):
@@ -77,6 +88,7 @@ def plan_embedding(
         stamp=stamp,
         backups=backups,
         backup=backups / path,
+        format=format,
     )
 
 
@@ -122,7 +134,7 @@ def _embed(batch: list[Embedding]) -> list[tuple[Embedding, UnreadableFile | OSE
     try:
         arguments = []
         for number, change in enumerate(batch):
-            name = f"{number}{change.path.suffix}"
+            name = f"{number}{change.suffix}"
             try:
                 shutil.copyfile(change.path, work / name)
                 (work / f"{number}.xmp").write_bytes(change.packet)
@@ -134,7 +146,7 @@ def _embed(batch: list[Embedding]) -> list[tuple[Embedding, UnreadableFile | OSE
         for number, change in enumerate(batch):
             if number not in errors:
                 try:
-                    _install(change, work / f"{number}{change.path.suffix}", complaints)
+                    _install(change, work / f"{number}{change.suffix}", complaints)
                 except (UnreadableFile, OSError) as error:
                     errors[number] = error
     finally:
@@ -146,7 +158,7 @@ def _command(packet: str, copy: str, change: Embedding) -> list[str]:
     """ExifTool keeps each file as it was under the name 1.jpg_original."""
     # The whole packet is quicker and goes in verbatim. But ExifTool would not split a long one
     # over JPEG segments, and a RAW file may hold XMP where we do not look.
-    if len(change.packet) <= JPEG_SEGMENT_BYTES and change.path.suffix.lower() not in RAW_SUFFIXES:
+    if len(change.packet) <= JPEG_SEGMENT_BYTES and change.format != "RAW":
         return [f"-xmp<={packet}", copy, "-execute"]
     return ["-n", *(f"{tag}=" for tag in _TAGS), "-tagsFromFile", packet, *_TAGS, copy, "-execute"]
 
@@ -176,6 +188,7 @@ def _install(change: Embedding, new: Path, complaints: list[str]) -> None:
         raise UnreadableFile(f"ExifTool cannot write it ({'; '.join(reasons) or 'no reason'})")
     if xmp.contents(xmp.merge(read_blocks(new).xmp)) != xmp.contents(xmp.parse_xmp(change.packet)):
         raise UnreadableFile("ExifTool's copy does not read back right, so it was left alone")
+    check_intact(original, new)
     _back_up(change, original)
     with replacing(change.path) as temporary:
         shutil.copyfile(new, temporary)

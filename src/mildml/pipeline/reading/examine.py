@@ -203,6 +203,7 @@ def _stages(settings: _Settings, task: Task) -> Generator[tuple[int, int], None,
     fingerprint = hashlib.sha256(f"{width}x{height}".encode())
     fingerprint.update(picture.window(first_reduction(picture)).data)
     yield from pause
+    picture = picture.turned(metadata.asked_turn)
     turn, search = search_any_way_up(picture, method, task.people)
     picture = picture.turned(turn)
     sketch = sketch_of(picture.window(first_reduction(picture)))

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from mildml.archive.catalogue.rows import Row
 from mildml.archive.metadata.photo import Metadata
-from mildml.archive.metadata.written import without_ours
 from mildml.archive.scan import PhotoFile
 from mildml.captions import MAX_CAPTION_LENGTH, Roster
 from mildml.errors import UnreadableFile
@@ -18,11 +17,11 @@ from mildml.pipeline.progress import counted
 from mildml.pipeline.reading.examine import Examined, Skipped, Task, examine_photos
 from mildml.pipeline.reading.inventory import is_unchanged
 from mildml.pipeline.reading.mentions import merge_sources
+from mildml.pipeline.reading.regions import RegionReader
 from mildml.pipeline.reading.rules import RULES_VERSION
 from mildml.pipeline.reading.second_look import WAITING, count_people, needs_second_look
 from mildml.pipeline.reading.tracking import import_regions, same_pixels, track_faces
 from mildml.store import photos as stored
-from mildml.store.exports import load_written
 from mildml.store.faces import faces_of, photos_with_undescribed_faces
 from mildml.store.forgotten import ForgottenNames
 from mildml.store.photos import Content, StoredPhoto
@@ -113,6 +112,10 @@ class Reader:
         return _digest((file.path, sources))
 
     @cached_property
+    def _regions(self) -> RegionReader:
+        return RegionReader(self.project)
+
+    @cached_property
     def _roster(self) -> Roster:
         entries = load_roster(self.project)
         return Roster(name for entry in entries for name in (entry.name, *entry.aliases))
@@ -156,26 +159,24 @@ class Reader:
         forgotten = ForgottenNames(self.project)
         for photos in _batches(results):
             # Names are found before the database is locked: a model can take its time.
-            said = [self._read_caption(photo, known.get(photo.path)) for photo in photos]
+            said = []
+            for photo in photos:
+                metadata, placed = self._regions.read(photo, known.get(photo.path))
+                said.append((*self._read_caption(photo, metadata), placed))
             with self.project.transaction():
-                for photo, (caption, metadata) in zip(photos, said, strict=True):
+                for photo, (caption, metadata, placed) in zip(photos, said, strict=True):
                     before = known.get(photo.path)
                     waits = needs_second_look(self.project, photo, before, caption)
                     id = self._save_faces(photo, before)
                     if waits:
                         self._waiting.add(id)
-                    import_regions(self.project, id, metadata.regions, photo.faces or [], forgotten)
+                    import_regions(self.project, id, placed, forgotten)
                     stored.save_caption(self.project, id, forgotten.redact(caption, id))
                     sources = WAITING if waits else self._sources(self.files[photo.path])
                     stored.mark_read(self.project, id, sources, RULES_VERSION, metadata.problems)
             self.read.update(photo.path for photo in photos)
 
-    def _read_caption(
-        self, photo: Examined, before: StoredPhoto | None
-    ) -> tuple[stored.Caption, Metadata]:
-        before = before or stored.missing_photo_like(self.project, photo.fingerprint)
-        written = load_written(self.project, before.id if before else None)
-        metadata = without_ours(photo.metadata, written)
+    def _read_caption(self, photo: Examined, metadata: Metadata) -> tuple[stored.Caption, Metadata]:
         row = self.rows.get(photo.path)
         try:
             return merge_sources(photo.path, metadata, row, self.ner, self._roster), metadata

@@ -24,7 +24,7 @@ def needs_second_look(
     if photo.faces is not None:
         return photo.may_hide_faces and people > sum(face.score > 0 for face in photo.faces)
     assert before, "a photo is searched for faces when it is first read"
-    if before.sources == WAITING:
+    if before.sources == WAITING or photo.metadata.asked_turn not in (0, before.turn):
         return True
     scores = [face.score for face in faces_of(project, before.id) if face.score and not face.lost]
     if before.turn is None and max(scores, default=0) < _SURELY_UPRIGHT:

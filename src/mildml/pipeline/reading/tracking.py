@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from mildml.archive.metadata.regions import Region
+from mildml.archive.metadata.placing import Placed
 from mildml.captions import tidy_name
 from mildml.geometry import Box, pair_boxes
 from mildml.pipeline.reading.examine import Examined, Face
@@ -21,7 +21,7 @@ from mildml.store.project import Project
 from mildml.store.vectors import erase_vectors, load_vectors
 
 # Cosines that one face keeps through cropping, scaling and retouching, and two people never reach.
-_SAME_FACE_COSINE = {"sface": 0.8, "sift": 0.96}
+SAME_FACE_COSINE = {"sface": 0.8, "sift": 0.96}
 
 
 def same_pixels(before: StoredPhoto, photo: Examined) -> bool:
@@ -44,7 +44,7 @@ def track_faces(
     pairs = {i: by_place[j] for i, j in places.items()}
     if before and before.features == features:
         rest = [face for face in old if face not in by_place and face.described]
-        pairs = _pair_by_looks(project, found, rest, _SAME_FACE_COSINE[features]) | pairs
+        pairs = _pair_by_looks(project, found, rest, SAME_FACE_COSINE[features]) | pairs
     for i, face in enumerate(found):
         record = pairs.get(i)
         if record is None and not face.score:
@@ -115,37 +115,37 @@ def _pair_by_looks(
 
 
 def import_regions(
-    project: Project,
-    photo_id: int,
-    regions: Sequence[Region],
-    described: Sequence[Face],
-    forgotten: ForgottenNames,
+    project: Project, photo_id: int, placed: Placed, forgotten: ForgottenNames
 ) -> None:
     """Give faces the names in the photo's own regions; add those that the detector missed."""
-    named = [region for region in regions if tidy_name(region.name)]
+    named = [region for region in placed.named if tidy_name(region.name)]
     faces = [face for face in stored.faces_of(project, photo_id) if not face.lost]
-    if not named and not any(face.imported for face in faces):
+    if not (named or placed.hints or any(face.imported or face.hint for face in faces)):
         return
-    boxes = [region.box for region in named]
-    records = {i: faces[j].id for i, j in pair_boxes(boxes, [f.box for f in faces]).items()}
-    descriptions = pair_boxes(boxes, [face.box for face in described])
+    boxes = [face.box for face in faces]
+    records = {i: faces[j].id for i, j in pair_boxes([r.box for r in named], boxes).items()}
     names = {}
     for i, region in enumerate(named):
         if i not in records:
             records[i] = stored.add_face(project, photo_id, region.box)
-            if i in descriptions:
-                face = described[descriptions[i]]
-                stored.describe_face(project, records[i], face.score, face.landmarks, face.vector)
         names[records[i]] = tidy_name(region.name)
+    hints = {
+        faces[j].id: name
+        for i, j in pair_boxes([region.box for region in placed.hints], boxes).items()
+        if (name := tidy_name(placed.hints[i].name))
+        and not (faces[j].forgotten or forgotten.stand_in(name, photo_id))
+    }
     erased = {face.id for face in faces if face.forgotten}
     blocked = {id for id, name in names.items() if forgotten.stand_in(name, photo_id)}
     # The user's own word on a face outranks another tool's.
     said = said_about(project, blocked)
     erased |= {id for id, decision in said.items() if decision.verdict is None}
     names = {id: name for id, name in names.items() if id not in erased | blocked}
-    if names != {face.id: face.imported for face in faces if face.imported} or erased:
-        for id in {*names, *(face.id for face in faces)}:
-            stored.set_imported(project, id, names.get(id))
+    before = {f.id: (f.imported, f.hint) for f in faces if f.imported or f.hint}
+    after = {id: (names.get(id), hints.get(id)) for id in {*names, *hints}}
+    if after != before or erased:
+        for id in {*before, *after}:
+            stored.set_imported(project, id, *after.get(id, (None, None)))
         erase_faces(project, erased)
         note_change(project, [photo_id])
     unfounded = [f.id for f in faces if not (f.score or f.decided or f.id in records.values())]
