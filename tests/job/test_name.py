@@ -183,6 +183,17 @@ def test_a_roster_given_later_finds_its_names_in_captions_already_read(job):
     assert job.name()["photos_read"] == 0
 
 
+def test_a_group_with_a_name_too_many_is_listed_until_that_is_explained(job):
+    photo = next(f["photo"] for f in job.faces() if len(job.faces(photo=f["photo"])) >= 3)
+    names = [sitter.name for sitter in job.album.sitters if sitter.photo == photo]
+    rows = [row for row in read_csv("captions.csv") if row["photo"] != photo]
+    caption = ", ".join(names) + " and Ida Rowe"
+    write_csv("captions.csv", [*rows, {"photo": photo, "caption": caption}])
+    assert f"{photo}: {len(names) + 1} names, {len(names)} faces" in job.name()["miscounted"]
+    write_csv("captions.csv", [*rows, {"photo": photo, "caption": f"{caption} (not pictured)"}])
+    assert not any(photo in line for line in job.name()["miscounted"])
+
+
 def test_a_photo_with_names_but_no_face_is_listed(job):
     for name, caption in (("wall", "Ida Rowe"), ("sky", "A grey day")):
         Image.new("RGB", (300, 200), "grey").save(job.photos / f"{name}.jpg")

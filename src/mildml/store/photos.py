@@ -198,16 +198,21 @@ def photos_lacking_faces(project: Project) -> list[str]:
 
 
 def miscounted_photos(project: Project) -> list[tuple[str, int, int]]:
-    """Paths, names and faces where the two counts differ and someone listed has no sure face."""
+    """Groups whose counts of names and faces differ, while someone listed has no sure face.
+
+    With one name or two, a bystander or an absent person is too usual to be worth a look.
+    """
     rows = project.db.execute(
-        "SELECT path, names, faces FROM (SELECT photo_id, count(*) AS names,"
-        " (SELECT count(*) FROM face WHERE photo_id = mention.photo_id AND NOT lost"
-        "  AND verdict IS NOT 'not_a_face') AS faces,"
-        " sum(person_id NOT IN (SELECT person_id FROM face WHERE photo_id = mention.photo_id"
-        "  AND status IN ('confirmed', 'imported', 'named'))) AS unplaced"
-        " FROM mention WHERE certainty > 0.5 AND json_extract(position, '$.pictured') IS NOT 0"
-        " AND (photo_id, person_id) NOT IN hidden_person GROUP BY photo_id HAVING names > 1)"
-        " JOIN photo ON id = photo_id WHERE NOT missing AND unplaced AND faces AND faces != names"
+        "WITH listed AS NOT MATERIALIZED (SELECT photo_id, person_id FROM mention"
+        "  WHERE certainty > 0.5 AND json_extract(position, '$.pictured') IS NOT 0"
+        "  AND (photo_id, person_id) NOT IN hidden_person)"
+        " SELECT path, names, faces FROM (SELECT photo_id AS id, names, (SELECT count(*) FROM face"
+        "  WHERE photo_id = own.photo_id AND (active OR verdict = 'forgotten')) AS faces"
+        "  FROM (SELECT photo_id, count(*) AS names FROM listed GROUP BY 1 HAVING names > 2) AS own)"
+        " JOIN photo USING (id) WHERE NOT missing AND faces NOT IN (0, names)"
+        " AND EXISTS (SELECT 1 FROM listed WHERE photo_id = photo.id AND person_id NOT IN"
+        "  (SELECT person_id FROM face WHERE photo_id = photo.id"
+        "   AND status IN ('confirmed', 'imported', 'named')))"
         " ORDER BY min(names, faces) DESC, path"
     )
     return [tuple(row) for row in rows]

@@ -57,8 +57,9 @@ def save_points(project: Project, face_ids: Ids, points: Vectors) -> None:
 def faces_without_points(project: Project, photo_ids: Iterable[int] | None) -> list[int]:
     rows = project.db.execute(
         "SELECT face.id FROM face JOIN photo ON photo.id = photo_id"
-        f" WHERE {among('photo_id', photo_ids)} AND face.id NOT IN (SELECT face_id FROM point)"
-        " AND face.id IN (SELECT face_id FROM vector) AND active AND features = ?",
+        f" WHERE {among('photo_id', photo_ids)} AND active AND features = ?"
+        " AND NOT EXISTS (SELECT 1 FROM point WHERE face_id = face.id)"
+        " AND EXISTS (SELECT 1 FROM vector WHERE face_id = face.id)",
         (project.setting("features"),),
     )
     return [id for (id,) in rows]
