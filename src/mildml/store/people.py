@@ -37,15 +37,11 @@ class Tally:
     suggested: int
 
 
-def is_fit_name(name: str) -> bool:
-    unprintable = any(unicodedata.category(c) in ("Cc", "Cs", "Cn") for c in name)
-    return 0 < len(name.strip()) <= MAX_NAME_LENGTH and not unprintable
-
-
 def typed_name(text: str) -> str:
     """A name as the user typed it, fit to be stored."""
     name = unicodedata.normalize("NFC", " ".join(text.split()))
-    if not is_fit_name(name):
+    unprintable = any(unicodedata.category(c) in ("Cc", "Cs", "Cn") for c in name)
+    if not name or len(name) > MAX_NAME_LENGTH or unprintable:
         raise MildMLError(f"A name needs 1 to {MAX_NAME_LENGTH} printable characters.")
     return name
 

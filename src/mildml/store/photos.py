@@ -208,7 +208,7 @@ def miscounted_photos(project: Project) -> list[tuple[str, int, int]]:
         "  AND (photo_id, person_id) NOT IN hidden_person)"
         " SELECT path, names, faces FROM (SELECT photo_id AS id, names, (SELECT count(*) FROM face"
         "  WHERE photo_id = own.photo_id AND (active OR verdict = 'forgotten')) AS faces"
-        "  FROM (SELECT photo_id, count(*) AS names FROM listed GROUP BY 1 HAVING names > 2) AS own)"
+        "  FROM (SELECT photo_id, count(*) AS names FROM listed GROUP BY 1 HAVING names > 2) own)"
         " JOIN photo USING (id) WHERE NOT missing AND faces NOT IN (0, names)"
         " AND EXISTS (SELECT 1 FROM listed WHERE photo_id = photo.id AND person_id NOT IN"
         "  (SELECT person_id FROM face WHERE photo_id = photo.id"

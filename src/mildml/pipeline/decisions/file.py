@@ -1,5 +1,6 @@
 """The log as a file, which another project can load."""
 
+import re
 from collections import defaultdict
 from datetime import datetime
 from pathlib import Path
@@ -16,7 +17,7 @@ from mildml.store.faces import erased_faces, load_faces
 from mildml.store.forgotten import BLACK, load_blocks
 from mildml.store.format_1 import OldFace, as_log
 from mildml.store.log import Decision, Pin
-from mildml.store.people import is_fit_name, read_label
+from mildml.store.people import read_label
 from mildml.store.photos import stored_photos
 from mildml.store.project import Project
 
@@ -24,6 +25,7 @@ FORMAT = 2
 _LARGEST = 1e7  # of a box's numbers, or a namesake's
 _YEARS = range(1971, 3000)  # that every system turns into local time
 _SUBJECTS = {"answer": 0, "forget": 0, "merge": 2, "split": 2, "apart": 2}  # others are about one
+_NAME = re.compile(r"[^\x00-\x1f]+")  # one from a caption need not be one that could be typed
 _Digest = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
 _StandIn = Annotated[str, Meta(pattern=f"^{BLACK}[0-9a-f]{{8}}$")]
 
@@ -119,7 +121,7 @@ def _check_decision(decision: Decision) -> None:
         {pin.person for pin in pins}.issuperset(decision.people()),
         decision.name is not None or kind not in ("rename", "accept"),
         kind in ("answer", "split", "accept") or not (answers or decision.hidden),
-        *(name is None or is_fit_name(name) for name in names),
+        *(name is None or _NAME.fullmatch(name) for name in names),
         *(number is None or 1 < number < _LARGEST for number in numbers),
         *((a.person is not None) == (a.action in ("confirm", "reject")) for a in answers),
         *((a.box is not None) == (a.action in ("draw", "move")) for a in answers),
