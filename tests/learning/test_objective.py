@@ -13,6 +13,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.special import expit, log_expit
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from mildml.learning import PairObjective
 from mildml.learning.sampling import SampledPairObjective
@@ -159,6 +160,14 @@ def test_bit_for_bit_the_same_in_any_threads_or_process(objective, monkeypatch):
             results.append(pool.submit(evaluate, L, 1.0).result())
     for result in results:
         assert_agrees(result, results[0], 0)
+
+
+def test_callers_in_several_threads_leave_blas_as_they_found_it():
+    X, y, groups, L = problem(MIXED)
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as pool:
+        before = threadpool_info()
+        list(pool.map(PairObjective(X, y, groups), [L] * 12, [1.0] * 12))
+        assert threadpool_info() == before
 
 
 @both_objectives

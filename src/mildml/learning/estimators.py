@@ -7,7 +7,6 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_random_state
-from threadpoolctl import threadpool_limits
 
 from mildml.arrays import Floats, Indices
 from mildml.bags.candidates import fit_candidates, is_closed_set
@@ -28,6 +27,7 @@ from mildml.learning.kernels import Kernel, Landmarks, choose_landmarks
 from mildml.learning.metric import MetricLearner, checked_rows
 from mildml.learning.model_file import File, read_model
 from mildml.learning.objective.inputs import named_bags
+from mildml.learning.objective.threads import one_blas_thread
 from mildml.learning.parameters import check_parameters
 
 # Past this many columns, square components stay in factors.
@@ -153,7 +153,7 @@ class _Learner(MetricLearner):
 
     def _train(self, X: Any, rows: Indices, bags: Bags, settings: Settings) -> Fit:
         trainer = self._trainer(X, rows, bags, settings)
-        with _one_blas_thread():
+        with one_blas_thread:
             return trainer.fit()
 
 
@@ -268,7 +268,7 @@ class MildML(_Learner):
             fit = super()._train(X, rows, labelled if has_pairs else bags, settings)
         else:
             trainer = ValidatedTrainer(X, rows, bags, settings)
-            with _one_blas_thread():
+            with one_blas_thread:
                 numbers = trainer.name_confidently()
                 fit = trainer.fit(numbers)
         self.labels_ = _labels_by_row(bags, numbers, rows, X.shape[0])
@@ -289,15 +289,10 @@ class MissingLabelLDML(_Learner):
 
     def _train(self, X: Any, rows: Indices, bags: Bags, settings: Settings) -> Fit:
         trainer = self._trainer(X, rows, bags, settings)
-        with _one_blas_thread():
+        with one_blas_thread:
             fit, numbers, self.n_rounds_ = alternate(trainer, X, rows)
         self.labels_ = _labels_by_row(bags, numbers, rows, X.shape[0])
         return fit
-
-
-def _one_blas_thread() -> Any:
-    """Idle BLAS threads spin, and would take the cores from the objective's own."""
-    return threadpool_limits(1, "blas")
 
 
 def _labels_by_row(bags: Bags, numbers: Indices, rows: Indices, n_rows: int) -> NDArray[Any]:

@@ -11,8 +11,6 @@ from mildml.arrays import Floats, Indices
 from mildml.bags.parse import Bags, run_starts
 from mildml.learning.objective.compiled.logistic import weigh_pairs
 from mildml.learning.objective.compiled.pairs import gather_gradient, select_faces
-from mildml.learning.objective.compiled.projection import Projection
-from mildml.learning.objective.compiled.threads import run_in_order
 from mildml.learning.objective.inputs import (
     checked_faces,
     checked_metric,
@@ -22,6 +20,8 @@ from mildml.learning.objective.inputs import (
     require_negative_pair,
     require_shared_name,
 )
+from mildml.learning.objective.projection import Projection
+from mildml.learning.objective.threads import one_blas_thread, run_in_order
 
 _CHUNK_PAIRS = 16_384
 _PILOT_PAIRS = 4096
@@ -136,7 +136,10 @@ class SampledPairObjective:
 
     def __call__(self, L: ArrayLike, b: float) -> tuple[float, Floats, float]:
         """The loss, its gradient in L, of shape (rank, n_features), and its gradient in b."""
-        metric = checked_metric(L, self._centre)
+        with one_blas_thread:
+            return self._evaluate(checked_metric(L, self._centre), b)
+
+    def _evaluate(self, metric: Floats, b: float) -> tuple[float, Floats, float]:
         terms = np.array([b, *self._factors], metric.dtype)
         Z = self._projection.forward(metric)
         faces, slopes = closest_faces(Z, self._bags, self._pairs)

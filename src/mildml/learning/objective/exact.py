@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from mildml.arrays import Floats
 from mildml.learning.objective.compiled.blocks import Blocks, lay_out
-from mildml.learning.objective.compiled.projection import Projection
 from mildml.learning.objective.compiled.sharing import count_positive_pairs
 from mildml.learning.objective.compiled.tiles import all_pairs
 from mildml.learning.objective.inputs import (
@@ -21,6 +20,8 @@ from mildml.learning.objective.inputs import (
     require_negative_pair,
     require_shared_name,
 )
+from mildml.learning.objective.projection import Projection
+from mildml.learning.objective.threads import one_blas_thread
 
 Evaluation = tuple[float, Floats, float]
 
@@ -92,5 +93,6 @@ def _evaluate(
     projection: Projection, blocks: Blocks, L: Floats, b: float, factors: tuple[float, float]
 ) -> Evaluation:
     terms = np.array([b, *factors], L.dtype)
-    loss, gradient_b, half = all_pairs(blocks, projection.forward(L), len(L), terms)
-    return loss, 2 * projection.backward(half.__getitem__, len(L)), gradient_b
+    with one_blas_thread:
+        loss, gradient_b, half = all_pairs(blocks, projection.forward(L), terms)
+        return loss, 2 * projection.backward(half.__getitem__, len(L)), gradient_b

@@ -6,8 +6,6 @@ import numpy as np
 
 from mildml.arrays import Floats, Indices
 from mildml.bags.parse import Bags, run_starts
-from mildml.learning.objective.compiled.multiply import PATCH_COLUMNS, round_up
-from mildml.learning.objective.compiled.projection import PADDING
 
 BLOCK_FACES = 256
 
@@ -16,7 +14,7 @@ class Blocks(NamedTuple):
     """Bags, largest first, in blocks of one size.
 
     A block has up to BLOCK_FACES faces, or one larger bag. It holds its bags' first faces, then
-    their second faces and so on, then padding up to a whole patch.
+    their second faces and so on.
     """
 
     size: Indices
@@ -42,10 +40,8 @@ def lay_out(
         faces += [same_size[first : first + step] for first in range(0, count, step)]
 
     bag_start = run_starts([len(block) for block in faces])
-    face_start = run_starts([round_up(block.size, PATCH_COLUMNS) for block in faces])
-    places = np.full(face_start[-1], PADDING, np.intp)
-    for block, first in zip(faces, face_start, strict=False):
-        places[first : first + block.size] = block.T.ravel()
+    face_start = run_starts([block.size for block in faces])
+    places = np.concatenate([block.T.ravel() for block in faces])
     labels, names = np.unique(ordered.names, return_inverse=True)
     blocks = Blocks(
         np.array([block.shape[1] for block in faces], np.intp),

@@ -8,7 +8,6 @@ from mildml.arrays import Floats, Indices
 from mildml.compiling import compiled
 from mildml.learning.objective.compiled.blocks import BLOCK_FACES, Blocks
 from mildml.learning.objective.compiled.logistic import vectorised
-from mildml.learning.objective.compiled.multiply import aligned_zeros
 
 
 class NameTable(NamedTuple):
@@ -24,12 +23,12 @@ def name_table(blocks: Blocks) -> NameTable:
     lines = 1 + min(labels, int(np.diff(blocks.name_start[blocks.bag_start]).max()))
     return NameTable(
         np.zeros(labels, np.intp),
-        aligned_zeros(lines, BLOCK_FACES, dtype),
-        aligned_zeros(1, BLOCK_FACES**2, dtype)[0],
+        np.zeros((lines, BLOCK_FACES), dtype),
+        np.zeros(BLOCK_FACES**2, dtype),
     )
 
 
-@compiled(nogil=True)
+@compiled(nogil=True, no_cpython_wrapper=True)
 def weigh_sharing(blocks: Blocks, upper: int, lower: int, table: NameTable) -> Floats:
     """For each pair of bags from two blocks, row by row, the heaviest shared name's weight, or 0.
 

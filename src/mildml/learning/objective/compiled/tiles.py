@@ -9,9 +9,8 @@ from mildml.arrays import Floats
 from mildml.compiling import compiled
 from mildml.learning.objective.compiled.blocks import BLOCK_FACES, Blocks
 from mildml.learning.objective.compiled.logistic import vectorised, weigh_pairs
-from mildml.learning.objective.compiled.multiply import PATCH_COLUMNS, SKEW, aligned_zeros, multiply
 from mildml.learning.objective.compiled.sharing import NameTable, name_table, weigh_sharing
-from mildml.learning.objective.compiled.threads import run_in_order
+from mildml.learning.objective.threads import run_in_order
 
 # A pair of bags selects one pair of faces. Between larger bags the tile of slopes is
 # mostly zeros, and visiting the selected pairs is quicker than a matrix product.
@@ -22,7 +21,6 @@ class _Faces(NamedTuple):
     """With w the loss's slope in a pair's distance, half the gradient is degree * Z - pull."""
 
     Z: Floats
-    panels: Floats  # -2 Z.T, cut into contiguous strips one patch wide
     norms: Floats
     pull: Floats  # per face, the sum of w * the other face
     degree: Floats  # per face, the sum of w
@@ -37,19 +35,17 @@ class _Block(NamedTuple):
 
 class _Scratch(NamedTuple):
     tile: Floats  # per pair of faces: their product, later their slope
+    pulled: Floats  # what one tile adds to `pull`
     values: Floats  # per pair of bags: their distance, later their slope
     choice: NDArray[np.int32]  # per pair of bags: the two selected faces' places in their blocks
     nearest: Floats  # per face of the lower block: its distance to one bag of the upper
     nearest_face: NDArray[np.int32]
 
 
-def all_pairs(blocks: Blocks, Z: Floats, rank: int, terms: Floats) -> tuple[float, float, Floats]:
+def all_pairs(blocks: Blocks, Z: Floats, terms: Floats) -> tuple[float, float, Floats]:
     """The loss, its gradient in the bias, and half its gradient in Z."""
-    strips = Z.reshape(-1, PATCH_COLUMNS, Z.shape[1])[:, :, :rank].transpose(0, 2, 1)
-    panels = aligned_zeros(len(strips) * rank, PATCH_COLUMNS, Z.dtype).reshape(strips.shape)
-    np.multiply(strips, -2, out=panels)
-    pull, degree = aligned_zeros(len(Z), Z.shape[1], Z.dtype), aligned_zeros(1, len(Z), Z.dtype)[0]
-    faces = _Faces(Z, panels, np.einsum("ij,ij->i", Z, Z), pull, degree)
+    pull, degree = np.zeros_like(Z), np.zeros(len(Z), Z.dtype)
+    faces = _Faces(Z, np.einsum("ij,ij->i", Z, Z), pull, degree)
 
     # A round-robin tournament of stripes of blocks: the matches of a round touch different faces.
     stripes = min(len(blocks.size) // 4, 62) | 1
@@ -65,7 +61,7 @@ def all_pairs(blocks: Blocks, Z: Floats, rank: int, terms: Floats) -> tuple[floa
         try:
             memory = spare.pop()
         except IndexError:
-            memory = _scratch(blocks, Z.dtype), name_table(blocks)
+            memory = _scratch(blocks, Z.shape[1], Z.dtype), name_table(blocks)
         loss = _match(blocks, faces, terms, *match, stripes, *memory)
         spare.append(memory)
         return loss
@@ -76,13 +72,14 @@ def all_pairs(blocks: Blocks, Z: Floats, rank: int, terms: Floats) -> tuple[floa
     return loss, -float(degree.sum(dtype=np.float64)) / 2, Z
 
 
-def _scratch(blocks: Blocks, dtype: np.dtype[Any]) -> _Scratch:
+def _scratch(blocks: Blocks, rank: int, dtype: np.dtype[Any]) -> _Scratch:
     widest = int(np.diff(blocks.face_start).max())
     return _Scratch(
-        aligned_zeros(BLOCK_FACES, widest + SKEW, dtype),
-        aligned_zeros(1, BLOCK_FACES**2, dtype)[0],
+        np.zeros(BLOCK_FACES * widest, dtype),
+        np.zeros((BLOCK_FACES, rank), dtype),
+        np.zeros(BLOCK_FACES**2, dtype),
         np.zeros((2, BLOCK_FACES**2), np.int32),
-        aligned_zeros(1, widest, dtype)[0],
+        np.zeros(widest, dtype),
         np.zeros(widest, np.int32),
     )
 
@@ -129,7 +126,8 @@ def _select_faces(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch
     """Equation 4 for each pair of bags: the least distance, and the faces that have it."""
     top, bottom, size, count = down
     left, right, other_size, other_count = across
-    tile, values, choice, nearest, nearest_face = scratch
+    tile, _, values, choice, nearest, nearest_face = scratch
+    width = right - left
     norms = faces.norms[left:right]
     for bag in range(count):
         for slot in range(size):
@@ -137,12 +135,10 @@ def _select_faces(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch
             row = face % BLOCK_FACES
             if row == 0:  # once a tile, unless the bag is larger than a block
                 Z = faces.Z[top + face : min(top + face + BLOCK_FACES, bottom)]
-                for column in range(0, right - left, PATCH_COLUMNS):
-                    panel = faces.panels[(left + column) // PATCH_COLUMNS]
-                    multiply(Z, panel, tile[: len(Z), column : column + PATCH_COLUMNS], False)
-            products, norm = tile[row], faces.norms[top + face]
-            for j in range(right - left):
-                distance = norm + norms[j] + products[j]
+                np.dot(Z, faces.Z[left:right].T, tile[: len(Z) * width].reshape(len(Z), width))
+            products, norm = tile[row * width :], faces.norms[top + face]
+            for j in range(width):
+                distance = norm + norms[j] - (products[j] + products[j])
                 closer = (slot == 0) | (distance < nearest[j])
                 nearest[j] = distance if closer else nearest[j]
                 nearest_face[j] = np.int32(face) if closer else nearest_face[j]
@@ -165,7 +161,8 @@ def _pull_dense(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) 
     """Spread the slopes over the tile of faces, and multiply. The lower bags have one face."""
     top, bottom, size, count = down
     left, right, _, other_count = across
-    tile, zero = scratch.tile, scratch.tile.dtype.type(0)
+    tile = scratch.tile[: (bottom - top) * other_count].reshape(bottom - top, other_count)
+    zero = tile.dtype.type(0)
     degrees = faces.degree[left:right]
     for face in range(size * count):
         start = face % count * other_count
@@ -178,14 +175,20 @@ def _pull_dense(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) 
             degrees[j] += slope
             total += slope
         faces.degree[top + face] += total
-    # Padding faces are zero, so their products, which are still in the tile, are too.
-    multiply(tile, faces.Z[left:right], faces.pull[top:bottom], True)
-    multiply(tile.T, faces.Z[top:bottom], faces.pull[left:right], True)
+    _add(np.dot(tile, faces.Z[left:right], scratch.pulled[: bottom - top]), faces.pull[top:])
+    _add(np.dot(tile.T, faces.Z[top:bottom], scratch.pulled[:other_count]), faces.pull[left:])
+
+
+@compiled(inline="always")
+def _add(terms: Floats, totals: Floats) -> None:
+    for i in range(len(terms)):
+        for j in range(terms.shape[1]):
+            totals[i, j] += terms[i, j]
 
 
 @vectorised
 def _pull_selected(down: _Block, across: _Block, faces: _Faces, scratch: _Scratch) -> None:
-    Z, _, _, pull, degree = faces
+    Z, _, pull, degree = faces
     values, choice = scratch.values, scratch.choice
     for pair in range(down.bags * across.bags):
         slope = values[pair]
