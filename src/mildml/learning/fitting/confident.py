@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mildml.arrays import Floats, Indices
+from mildml.arrays import Floats, Indices, Vectors
 from mildml.bags.marginals import bag_marginals
 from mildml.bags.parse import Bags
 from mildml.compiling import compiled
@@ -49,7 +49,6 @@ def confident_labels(Z: Floats, bags: Bags) -> Indices:
     return labels
 
 
-@compiled(fastmath=True)
 def _log_ratios(
     Z: Floats, face: Indices, mention: Indices, names: Indices, probability: Floats
 ) -> Floats:
@@ -58,6 +57,24 @@ def _log_ratios(
     # A row holds the weighted sum of some faces, then their total weight.
     by_name = np.zeros((names.max() + 1, width + 1))
     by_mention = np.zeros((len(names), width + 1), np.float32)
+    between, ratios = np.zeros(width), np.empty(len(face))
+    _fill_log_ratios(Z, face, mention, names, probability, by_name, by_mention, between, ratios)
+    return ratios
+
+
+@compiled(fastmath=True, nogil=True)
+def _fill_log_ratios(
+    Z: Floats,
+    face: Indices,
+    mention: Indices,
+    names: Indices,
+    probability: Floats,
+    by_name: Floats,
+    by_mention: Vectors,
+    between: Floats,
+    ratios: Floats,
+) -> None:
+    width = Z.shape[1]
     for pair in range(len(face)):
         z, weight = Z[face[pair]], probability[pair]
         total, own = by_name[names[mention[pair]]], by_mention[mention[pair]]
@@ -67,7 +84,6 @@ def _log_ratios(
         total[width] += weight
         own[width] += weight
 
-    between = np.zeros(width)
     evidence = 1e-9
     for pair in range(len(face)):
         z, total, own = Z[face[pair]], by_name[names[mention[pair]]], by_mention[mention[pair]]
@@ -79,7 +95,6 @@ def _log_ratios(
     for k in range(width):
         between[k] = min(max(between[k] / evidence, 0.01), 0.9)
 
-    ratios = np.empty(len(face))
     for pair in range(len(face)):
         z, total, own = Z[face[pair]], by_name[names[mention[pair]]], by_mention[mention[pair]]
         others = max(total[width] - own[width], 0.0)
@@ -88,7 +103,7 @@ def _log_ratios(
             within = 1 - between[k]
             trust = between[k] / (within + others * between[k])
             variance = within * (1 + trust)
-            squares += z[k] ** 2 - (z[k] - trust * (total[k] - own[k])) ** 2 / variance
+            offset = z[k] - trust * (total[k] - own[k])
+            squares += z[k] * z[k] - offset * offset / variance
             volume *= variance
         ratios[pair] = (squares - np.log(volume)) / 2
-    return ratios
