@@ -89,15 +89,18 @@ def glance(photo: Photo, side: int) -> Pixels:
     """The whole photo with this longer side, from no other decoding than the first look's."""
     zoom = side / max(photo.width, photo.height)
     size = [max(round(n * zoom), 1) for n in (photo.width, photo.height)]
-    return _resized(photo.window(first_reduction(photo)), size)
+    pixels = photo.window(first_reduction(photo))
+    if pixels.shape[1] > 2 * size[0]:  # halving is far quicker than averaging by any other factor
+        pixels = np.asarray(cv2.pyrDown(pixels), np.uint8)
+    return _resized(pixels, size)
 
 
 def around(photo: Photo, box: Box, margin: float, side: int) -> Pixels:
     """A square of `side` pixels that is `margin` times as large as the box."""
     reduction = first_reduction(photo)
     extent = margin * max(box.width, box.height) / reduction
-    if extent < side / 2:
-        reduction, extent = 1, extent * reduction
+    while reduction > 1 and extent < side / 4:  # only then is another decoding worth its time
+        reduction, extent = reduction // 2, extent * 2
     x, y = (box.x + box.width / 2) / reduction, (box.y + box.height / 2) / reduction
     width, height = photo.reduced_size(reduction)
     left, top = max(int(x - extent / 2), 0), max(int(y - extent / 2), 0)

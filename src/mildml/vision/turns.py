@@ -10,15 +10,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from mildml.geometry import Box
 from mildml.vision.contrast import restored
-from mildml.vision.face import Method, Photo, Pixels
+from mildml.vision.face import Detection, Method, Photo, Pixels
 from mildml.vision.search import Search, around, glance, search_again, search_photo
 
 _GLANCE_SIDE = 560
 _CAREFUL_GLANCE_SIDE = 1000
 _TILE = 96  # for a face and its surroundings
 _FACE_IN_TILE = 56
-_ENOUGH_SIGNS = 0.4  # the scores of sure and doubtful faces, summed
 
 
 class Upright(NamedTuple):
@@ -46,30 +46,39 @@ def search_any_way_up(photo: Photo, method: Method, people: int = 0) -> Upright:
 
 
 def _has_upright_face(photo: Photo, search: Search, method: Method) -> bool:
-    """Whether the best face is beyond doubt, or alone and restored is clearest this way up."""
-    face = max(search.found, key=lambda face: face.score, default=None)
+    face = _best(search.found)
     if face is None or face.score >= method.upright_score:
         return face is not None
-    tile = restored(around(photo, face.box, _TILE / _FACE_IN_TILE, _TILE))
-    seen = method.detect(np.hstack([tile, _rotated(tile, 180)]))
-    best = max(seen, key=lambda face: face.score, default=None)
-    if best is None or best.score < method.clear_score:
-        return False
-    return best.box.x + best.box.width / 2 < _TILE
+    return _score_alone(photo, face.box, method) >= method.clear_score
 
 
 def _likeliest_turn(photo: Photo, method: Method, careful: bool) -> int:
     longest = max(photo.width, photo.height)
     side = min(_CAREFUL_GLANCE_SIDE, 2 * longest) if careful else min(_GLANCE_SIDE, longest)
-    pixels = restored(glance(photo, side))
+    pixels, zoom = restored(glance(photo, side)), longest / side
     signs = {}
     for turn in (90, 270, 180):
-        scores = [seen.score for seen in method.detect(_rotated(pixels, turn))]
-        if max(scores, default=0) >= method.upright_score:
-            return turn
-        if sum(scores) >= _ENOUGH_SIGNS:
-            signs[turn] = sum(score**4 for score in scores)  # a sure face outweighs many doubts
+        seen = method.detect(_rotated(pixels, turn))
+        if face := _best(seen):
+            score = _score_alone(photo.turned(turn), face.box.scaled(zoom, zoom), method)
+            if min(score, face.score) >= method.upright_score:
+                return turn
+            if score >= method.min_score:
+                signs[turn] = sum(d.score**4 for d in seen)  # a sure face outweighs many doubts
     return max(signs, key=signs.__getitem__, default=0)
+
+
+def _score_alone(photo: Photo, box: Box, method: Method) -> float:
+    """The score of what is in the box, seen closely and restored; 0 if better upside down."""
+    if not box.shared_area(Box(0, 0, photo.width, photo.height)):
+        return 0
+    tile = restored(around(photo, box, _TILE / _FACE_IN_TILE, _TILE))
+    face = _best(method.detect(np.hstack([tile, _rotated(tile, 180)])))
+    return face.score if face and face.box.x + face.box.width / 2 < _TILE else 0
+
+
+def _best(seen: list[Detection]) -> Detection | None:
+    return max(seen, key=lambda face: face.score, default=None)
 
 
 def _strength(search: Search, method: Method) -> float:
