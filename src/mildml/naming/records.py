@@ -59,7 +59,8 @@ class DecidedPerson:
 class Decisions:
     """What the decisions in force add up to. Every id is that of one of `people`.
 
-    Each of `people` is in the result, and no two of them ever become one.
+    Each of `people` is in the result, and no two of them ever become one. Their order, that of
+    the log, breaks ties.
     """
 
     people: list[DecidedPerson] = field(default_factory=list)

@@ -29,7 +29,7 @@ class KnownPeople:
         decisions = collection.decisions
         self.all = [
             Known(decided.person, [decided.person.name, *sorted(decided.spellings)], decided)
-            for decided in sorted(decisions.people, key=lambda decided: decided.person.id or 0)
+            for decided in decisions.people
         ]
         number_of = {known.person.id: number for number, known in enumerate(self.all)}
         self.answers = {
