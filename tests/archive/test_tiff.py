@@ -104,3 +104,12 @@ def test_a_layout_that_pillow_refuses_keeps_its_caption(tmp_path):
     xmp = packet(description("Ada Byron at home"))
     write(tmp_path / "a.tif", "alpha", "u2", None, extratags=[(700, "B", len(xmp), xmp)])
     assert read_metadata(tmp_path, "a.tif").caption == "Ada Byron at home"
+
+
+def test_a_small_file_that_claims_endless_channels_is_refused(tmp_path):
+    path = write(tmp_path / "a.tif", "grey", "f8", "deflate")
+    with tifffile.TiffFile(path, mode="r+b") as file:
+        for tag, value in (("SamplesPerPixel", 60_000), ("ImageWidth", 60_000)):
+            file.pages.first.tags[tag].overwrite(value)
+    with pytest.raises(UnreadableFile, match="2 GiB, unpacked"):
+        open_photo(path)

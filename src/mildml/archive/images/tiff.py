@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, TiffImagePlugin
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, SAMPLEFORMAT, TIFF, TiffFile, TiffPage
 
+from mildml.archive.images.formats import MAX_FILE_BYTES, MAX_PIXELS
 from mildml.archive.images.raster import Raster, Samples, Source, loaded
 from mildml.errors import UnreadableFile
 
@@ -48,6 +49,9 @@ def open_tiff(path: Path) -> Source:
         )
         orientation = int(orientation) if orientation in range(1, 9) else 1
         size = page.imagewidth, page.imagelength
+        # Few pixels can still hold thousands of channels. Too many pixels are refused later.
+        if page.nbytes > MAX_FILE_BYTES and size[0] * size[1] <= MAX_PIXELS:
+            raise UnreadableFile(f"larger than the limit of {MAX_FILE_BYTES >> 30} GiB, unpacked")
         if _suits_tifffile(page):
             return Source(size, orientation, orientation, partial(_by_tifffile, path))
         # Both of the others apply the page's orientation themselves.
@@ -99,6 +103,8 @@ def _by_tifffile(path: Path, _: int) -> tuple[Raster, int]:
         values: NDArray[Any]
         if page.is_contiguous and page.predictor == 1 and page.fillorder == 1:
             assert page.dtype
+            if page.dataoffsets[0] + page.nbytes > file.filehandle.size:
+                raise UnreadableFile("a damaged TIFF file: it is cut short")
             dtype = page.dtype.newbyteorder(file.byteorder)
             values = np.memmap(path, dtype, "r", page.dataoffsets[0], page.shaped)
         else:
