@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from mildml import Position
-from mildml.naming.model.prior import STRONG_CLOSENESS
 from tests.naming.photos import Photos, chance, look_of
 
 ANN, BOB = "Ann Archer", "Bob Baker"
@@ -187,5 +186,4 @@ def test_weak_vectors_need_several_matches_for_the_highest_confidence():
     photos = Photos(regulars=0)
     rows = [photos.add([who], [f"{who} Jones"], times=3, noise=1.5) for who in "abcdefghijkl"]
     namer = photos.name()
-    assert namer.habits_["resemblance"]["same_mean"] < STRONG_CLOSENESS
     assert 0.9 < namer.confidence_[np.ravel(rows)].max() <= 0.98

@@ -1,37 +1,30 @@
 """`FaceNamer`'s default method, as a function that needs no scikit-learn."""
 
 from collections.abc import Hashable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mildml.bags.parse import Bags, Indices
+from mildml.arrays import Flags, Floats, Indices, Vectors
+from mildml.bags.parse import Bags
 from mildml.naming.clues import Clues
-from mildml.naming.model.calibration import Calibration
-from mildml.naming.model.cast import WEAK_CLOSENESS, has_small_cast, sharpen, temper
-from mildml.naming.model.doubts import RECURRING, ceilings
+from mildml.naming.model.calibration import Candidates
 from mildml.naming.model.habits import Habits
-from mildml.naming.model.inference import Inference
 from mildml.naming.model.likeness import Likeness, measure_strangers
-from mildml.naming.model.photos import Photos
-from mildml.naming.model.prior import Matrix, load_prior
-from mildml.naming.pairs import Flags, Floats, Pairs, arrange_pairs
-from mildml.naming.photo.marginals import choose_pairs
+from mildml.naming.model.listed import Listed, agree, name_listed
+from mildml.naming.model.persons import find_persons
+from mildml.naming.network import Network, load_prior
+from mildml.naming.pairs import Pairs, arrange_pairs, best_of_each
+from mildml.naming.photo.caption import Captions
 
-__all__ = ["Clues", "FaceNames", "name_faces"]
+__all__ = ["SURE", "Clues", "FaceNames", "likeness_of", "name_faces"]
 
-SURE = 0.95
-CAST_ROUNDS = 5
+SURE = 0.95  # a name is safe without review from this probability on
 # A guess raises the expected F1 when its probability is above half of that F1.
-WORTH_GUESSING = 0.45
-LEAST_GUESS = 0.25
-LEAST_SURE = 0.92
-SURE_PRECISION = 0.985
-# A face that strong vectors match in about three more of its name's photos is right more often
-# than its probability says, which a small collection needs to have sure names at all.
-RECURRING_SURE = 0.975
+WORTH_GUESSING, LEAST_GUESS = 0.42, 0.25
+TOSS_UP = 0.1  # names this close go by the person, so that they fall the same way in every photo
 
 
 @dataclass(frozen=True)
@@ -41,30 +34,20 @@ class FaceNames:
     labels: Indices  # into `classes`, -1 for none
     confidence: Floats  # the probability of that label, or of none
     sure: Flags  # named, and safe without review
-    # Per pairing of a face with a name of its bag.
+    # Per pairing of a face with a name: each of its bag's, and any other that it may have.
     pair_rows: Indices
     pair_labels: Indices
     pair_probabilities: Floats
     habits: dict[str, Any]
+    groups: Indices  # per row: a number for each recurring person without a name, else -1
 
     @property
     def likeness(self) -> Likeness:
         return likeness_of(self.habits)
 
-    @property
-    def groups(self) -> Indices:
-        return np.full(len(self.labels), -1)
-
 
 def likeness_of(habits: dict[str, Any]) -> Likeness:
     return Likeness(**habits["likeness"])
-
-
-@dataclass(frozen=True)
-class _Found:
-    probabilities: Floats
-    recurs: Flags  # per pair: the face is clearly in several more of the name's photos
-    habits: Habits
 
 
 def name_faces(
@@ -75,66 +58,52 @@ def name_faces(
     habits: dict[str, Any] | None = None,
     rough: bool = False,
 ) -> FaceNames:
-    """Give each face a probability for each of its bag's names, and choose among them.
+    """Give each face a probability for each name that it may have, and choose among them.
 
     With the `habits` of an earlier result, nothing is learned about the collection as a whole, so
-    a part of that collection gets nearly the same probabilities.
+    a part of that collection gets nearly the same probabilities. A `rough` naming is quicker: a
+    face takes only its own bag's names, and the probabilities are too bold.
     """
+    prior = load_prior()
+    listed = read_captions(X, bags, clues, prior.layout, habits, rough)
+    pairs, nobody = listed.captions.pairs, np.full(len(listed.points), -1)
+    if rough:
+        listed = agree(listed, listed.prior, not habits)
+        return decide(listed, bags, pairs.face, pairs.pair_label, listed.posterior, 0.0, nobody)
+    listed, persons = find_persons(listed, not habits)
+    if len(pairs.face) == 0:
+        return decide(listed, bags, pairs.face, pairs.label, np.zeros(0), 0.0, persons.of_face)
+    candidates = Candidates(listed, persons)
+    chances = candidates.probabilities(prior.calibration)
+    face, label, lean = candidates.face, candidates.label, TOSS_UP * candidates.unswapped
+    return decide(listed, bags, face, label, chances, lean, persons.of_face)
+
+
+def read_captions(
+    X: ArrayLike,
+    bags: Bags,
+    clues: Clues | None,
+    layout: Network,
+    habits: dict[str, Any] | None = None,
+    rough: bool = False,
+) -> Listed:
+    """Check the input, and run the model's first stage."""
     vectors = checked_vectors(X, len(bags.rows))
     clues = (clues or Clues()).checked(bags)
-    frozen = Habits.from_dict(habits) if habits and list(habits) != ["likeness"] else None
+    frozen = Habits.from_dict(habits) if habits else None
     pairs = arrange_pairs(vectors, bags, clues)
-    likeness = (
-        likeness_of(habits) if habits else measure_strangers(vectors, pairs, clues.weak_features)
-    )
-    scale = {"likeness": asdict(likeness)}
-    if len(pairs.face) == 0:
-        return _decide(pairs, bags, np.zeros(0), np.zeros(0, bool), habits or scale)
-
-    photos = Photos(pairs, clues, frozen)
-    found = _infer(vectors, photos, frozen)
-    # Only for bare feature vectors: in real photos, strangers would be forced onto the cast.
-    if not frozen and clues.boxes is None and has_small_cast(vectors, pairs):
-        found = _infer_for_cast(vectors, photos, found)
-    probabilities = found.probabilities
-    guessed = probabilities[~photos.stated.answered]
-    learned = frozen or replace(found.habits, sure_from=_sure_from(guessed))
-    safe = (probabilities >= learned.sure_from) | (found.recurs & (probabilities >= RECURRING_SURE))
-    return _decide(pairs, bags, probabilities, safe, learned.to_dict() | scale)
+    if frozen:
+        likeness = frozen.likeness
+        captions = Captions(pairs, clues, frozen.sorted_share, frozen.full_name_share)
+    else:
+        likeness = measure_strangers(vectors, pairs, clues.weak_features)
+        captions = Captions(pairs, clues)
+    captions.read_layout(layout)
+    points = likeness.points(vectors[pairs.source_row])
+    return name_listed(points, captions, likeness, frozen, rough)
 
 
-def _infer(X: Matrix, photos: Photos, habits: Habits | None) -> _Found:
-    prior = load_prior()
-    inference = Inference(X, photos, prior.layout, habits)
-    judge = prior.judge(inference.habits.resemblance.same_mean)
-    belief = inference.prior
-    for network in judge.rounds:
-        belief = inference.revise(belief, network)
-        inference.reconsider_doubtful_words(belief)
-    calibration = Calibration(inference, belief)
-    ceiling = ceilings(inference, belief, calibration.others[1])
-    probabilities = np.minimum(calibration.apply(judge.calibration), ceiling)
-    recurs = (belief.recurrences > RECURRING) & (judge is prior.strong)
-    return _Found(probabilities, recurs, inference.habits)
-
-
-def _infer_for_cast(X: Matrix, photos: Photos, plain: _Found) -> _Found:
-    """Alternate sharpening and naming, and keep the result if it tells people apart better."""
-    closeness = plain.habits.resemblance.same_mean
-    if closeness > WEAK_CLOSENESS:
-        return plain
-    found = plain
-    for _ in range(CAST_ROUNDS):
-        sharpened = sharpen(X, photos.pairs, found.probabilities)
-        found = _infer(sharpened.vectors, photos, None)
-    if found.habits.resemblance.same_mean < closeness:
-        return plain
-    resemblance = replace(found.habits.resemblance, axes=sharpened.axes.tolist())
-    habits = replace(found.habits, resemblance=resemblance)
-    return _Found(temper(photos.pairs, found.probabilities), np.zeros_like(found.recurs), habits)
-
-
-def checked_vectors(X: ArrayLike, n_rows: int) -> Matrix:
+def checked_vectors(X: ArrayLike, n_rows: int) -> Vectors:
     vectors = np.asarray(X, dtype=np.float32)
     if vectors.ndim != 2 or len(vectors) != n_rows:
         raise ValueError(f"X must have {n_rows} rows, one per face, got shape {vectors.shape}.")
@@ -150,29 +119,37 @@ def class_numbers(pairs: Pairs, bags: Bags) -> tuple[list[Hashable], Indices]:
     return classes, np.array([number_of[label] for label in pairs.labels], np.intp)
 
 
-def _sure_from(probabilities: Floats) -> float:
-    """The least confidence at which the names kept are precise enough, even with some bad luck."""
-    best = np.sort(probabilities[probabilities >= LEAST_SURE])[::-1]
-    errors = np.cumsum(1 - best)
-    allowed = (1 - SURE_PRECISION) * np.arange(1, len(best) + 1)
-    safe = best[errors + np.sqrt(np.maximum(errors, 0)) / 2 <= allowed]
-    return float(safe.min(initial=SURE_PRECISION))
-
-
-def _decide(
-    pairs: Pairs, bags: Bags, probabilities: Floats, safe: Flags, habits: dict[str, Any]
+def decide(
+    listed: Listed,
+    bags: Bags,
+    face: Indices,
+    label: Indices,
+    chances: Floats,
+    lean: Floats | float,
+    person: Indices,
 ) -> FaceNames:
+    """Choose among pairings of faces with labels. `person` groups the faces, or is -1."""
+    pairs, n_faces = listed.captions.pairs, len(person)
     classes, numbers = class_numbers(pairs, bags)
-    pair_labels = numbers[pairs.label][pairs.mention]
+    nobody = np.clip(1 - np.bincount(face, chances, n_faces), 0, 1).astype(np.float64)
+    # A face that is surely someone named gets its best name even in a close race.
+    likely = np.flatnonzero(chances > np.minimum(LEAST_GUESS + nobody, WORTH_GUESSING)[face])
+    seat = pairs.bag_of_face[face] * len(numbers) + label
+    chosen = likely[best_of_each((chances + lean)[likely], face[likely], seat[likely])]
+    # The user may give one name to two faces of a photo.
+    chosen = np.append(chosen, np.flatnonzero(listed.captions.stated.answered))
+    labels, confidence = np.full(n_faces, -1), nobody
+    labels[face[chosen]], confidence[face[chosen]] = numbers[label[chosen]], chances[chosen]
 
-    nobody = np.clip(1 - pairs.by_face(probabilities), 0, 1)
-    # A face that is surely someone listed gets its best name even in a close race.
-    bar = np.minimum(LEAST_GUESS + nobody, WORTH_GUESSING)
-    chosen = choose_pairs(pairs, probabilities - bar[pairs.face])[pairs.face_of_row]
-    labels = np.append(pair_labels, -1)[chosen]
-    confidence = np.where(
-        chosen >= 0, np.append(probabilities, 0)[chosen], nobody[pairs.face_of_row]
+    is_nameless = (labels < 0) & (person >= len(numbers))
+    _, group, sizes = np.unique(person[is_nameless], return_inverse=True, return_counts=True)
+    groups = np.full(n_faces, -1)
+    groups[is_nameless] = np.where(sizes > 1, np.cumsum(sizes > 1) - 1, -1)[group]
+
+    rows = pairs.face_of_row
+    sure = (labels >= 0) & (confidence >= SURE)
+    by_pair = pairs.source_row[face], numbers[label], chances
+    habits = listed.habits.to_dict()
+    return FaceNames(
+        classes, labels[rows], confidence[rows], sure[rows], *by_pair, habits, groups[rows]
     )
-    sure = np.append(safe, False)[chosen]
-    rows = pairs.source_row[pairs.face]
-    return FaceNames(classes, labels, confidence, sure, rows, pair_labels, probabilities, habits)

@@ -14,13 +14,12 @@ from mildml.bags.parse import parse_bags
 from mildml.naming.assign import checked_vectors, name_faces
 from mildml.naming.clues import Clues
 from mildml.naming.model.gallery import keep_gallery
-from mildml.naming.model.resemblance import Resemblance
 from mildml.naming.poster import name_as_poster
 from mildml.naming.rowwise import per_bag, per_name
 
 
 class FaceNamer(BaseEstimator):
-    """Give each face one of its bag's names or none, and each name at most one face per bag.
+    """Give each face a name or none, and each name at most one face per bag.
 
     Parameters
     ----------
@@ -37,9 +36,9 @@ class FaceNamer(BaseEstimator):
     labels_ : object array of shape (n_faces,)
         A name or None.
     confidence_ : array of shape (n_faces,)
-        The probability of that name, or of none of the bag's names.
+        The probability of that name, or of none.
     sure_ : bool array of shape (n_faces,)
-        Named, and safe without review.
+        Named with a confidence of at least 0.95.
     candidates_ : sparse array of shape (n_faces, n_classes)
         The probability of each name for each face.
     classes_ : object array of shape (n_classes,)
@@ -130,7 +129,7 @@ class FaceNamer(BaseEstimator):
         )
         self.candidates_.eliminate_zeros()
         has_names = bags.name_counts[bags.bag_of_row] > 0
-        self._gallery = keep_gallery(single, labels, self.confidence_, has_names)
+        self._gallery = keep_gallery(single, result.likeness, labels, self.confidence_, has_names)
         return self
 
     def fit_predict(self, X: ArrayLike, y: Any, groups: Any = None, **clues: Any) -> NDArray[Any]:
@@ -141,10 +140,7 @@ class FaceNamer(BaseEstimator):
         """Name new faces from their vectors alone: a name seen in `fit`, or None for a stranger."""
         check_is_fitted(self)
         vectors = validate_data(self, X, dtype=np.float32, reset=False)
-        if "resemblance" not in self.habits_:
-            return np.full(len(vectors), None)
-        resemblance = Resemblance.from_dict(self.habits_["resemblance"])
-        return self._names(self._gallery.identify(vectors, resemblance))
+        return self._names(self._gallery.identify(vectors))
 
     def score(self, X: ArrayLike, y: Any, groups: Any = None, sample_weight: Any = None) -> float:
         """The share of faces predicted as one of their bag's names: accuracy, for true labels."""

@@ -31,7 +31,6 @@ class Pairs:
     source_name: Indices  # per mention: its index in `Bags.names`, -1 if only a clue gave it
     label: Indices  # per mention: index into `labels`
     labels: list[Hashable]
-    label_keys: Indices  # a hash of each
 
     @property
     def n_bags(self) -> int:
@@ -82,11 +81,8 @@ class Pairs:
         return run_sums(scramble(self.label), self.mention_start)
 
     @cached_property
-    def name_bits(self) -> Indices:
-        """Per bag, a hashed bit for each name, to see quickly how many names two bags share."""
-        bits = np.zeros(self.n_bags, np.intp)
-        np.bitwise_or.at(bits, self.bag_of_mention, 1 << self.label_keys[self.label] % 63)
-        return bits
+    def pair_label(self) -> Indices:
+        return self.label[self.mention]
 
     def by_face(self, values: Floats) -> Floats:
         return np.bincount(self.face, values, len(self.source_row)).astype(np.float64)
@@ -138,14 +134,13 @@ def arrange_pairs(X: NDArray[np.float32], bags: Bags, clues: Clues) -> Pairs:
         source_name=source_name[mentions],
         label=np.argsort(by_appearance)[label],
         labels=[with_added.labels[number] for number in used[by_appearance].tolist()],
-        label_keys=label_keys[used[by_appearance]],
     )
 
 
 def _add_given_names(bags: Bags, clues: Clues) -> tuple[Indices, Bags]:
     number_of = {label: number for number, label in enumerate(bags.labels)}
     added = set()
-    given = [*clues.answers.items(), *clues.imported.items()]
+    given = [*clues.answers.items(), *clues.imported.items(), *clues.hints.items()]
     for row, label in sorted(given, key=lambda entry: ascii(entry[1])):
         if label is not None:
             bag, number = int(bags.bag_of_row[row]), number_of.setdefault(label, len(number_of))
@@ -190,3 +185,22 @@ def run_places(start: Indices) -> Indices:
 def run_sums(values: NDArray[Any], start: Indices) -> NDArray[Any]:
     """The sum of each run of integers, 0 for an empty one."""
     return np.diff(np.insert(np.cumsum(values), 0, 0)[start])
+
+
+def group_sums(values: Floats, groups: Indices) -> Floats:
+    """For each value, the sum of its group."""
+    return np.asarray(np.bincount(groups, values)[groups], np.float64)
+
+
+def best_of_each(values: Floats, *groupings: Indices) -> Indices:
+    """The places of the largest values, taken greedily, at most one from any group."""
+    waiting, chosen = np.argsort(-values, kind="stable"), [np.zeros(0, np.intp)]
+    while len(waiting):
+        wins = np.ones(len(waiting), bool)
+        numbers = [np.unique(groups[waiting], True, True)[1:] for groups in groupings]
+        for first, number in numbers:
+            wins &= first[number] == np.arange(len(waiting))
+        chosen.append(waiting[wins])
+        is_free = [np.bincount(number, wins)[number] == 0 for _, number in numbers]
+        waiting = waiting[np.logical_and.reduce(is_free)]
+    return np.concatenate(chosen)

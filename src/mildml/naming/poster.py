@@ -1,14 +1,16 @@
 """The poster's graph method behind the same inputs and results as the default one."""
 
+from dataclasses import asdict
+
 import numpy as np
 
+from mildml.arrays import Floats
 from mildml.bags.graph import name_by_graph
 from mildml.bags.parse import Bags
 from mildml.naming.assign import FaceNames, class_numbers
 from mildml.naming.clues import Clues
-from mildml.naming.model.resemblance import fit_resemblance, strangers
-from mildml.naming.pairs import Floats, arrange_pairs, run_places
-from mildml.naming.photo.marginals import pair_probabilities
+from mildml.naming.model.likeness import measure_strangers, strangers
+from mildml.naming.pairs import arrange_pairs, run_places
 
 # By default, two faces attract each other if they are closer than this share of strangers are.
 STRANGERS_WITHIN_BIAS = 0.05
@@ -43,7 +45,7 @@ def name_as_poster(
     classes, numbers = class_numbers(pairs, bags)
     labels = np.append(numbers, -1)[found][pairs.face_of_row]
     named = np.flatnonzero(labels >= 0)
-    evenly = pair_probabilities(pairs, np.full(len(pairs.face), 2.0))
-    habits = {"resemblance": fit_resemblance(single, pairs, evenly).to_dict()}
+    habits = {"likeness": asdict(measure_strangers(single, pairs))}
     ones, sure = np.ones(len(X)), np.zeros(len(X), bool)
-    return FaceNames(classes, labels, ones, sure, named, labels[named], ones[named], habits), bias
+    by_pair = named, labels[named], ones[named]
+    return FaceNames(classes, labels, ones, sure, *by_pair, habits, np.full(len(X), -1)), bias

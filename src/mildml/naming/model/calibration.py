@@ -1,58 +1,250 @@
-"""The last step: correct the probabilities by how often pairs like these have been right.
+"""The last stage: correct the joint model's probabilities by how often such ones were right."""
 
-Summed scores grow more certain than captions deserve. A name can be consistently on the wrong
-face, so the correction starts from half of each pair's log odds.
-"""
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array, eye_array
 
-from mildml.bags.parse import Indices
-from mildml.naming.model.features import best_rival, group_sums
-from mildml.naming.model.inference import Belief, Inference, in_batches
-from mildml.naming.model.prior import Matrix, Trees
-from mildml.naming.pairs import Flags, Floats
+from mildml.arrays import Flags, Floats, Indices, Vectors
+from mildml.bags.marginals import IMPOSSIBLE
+from mildml.naming.model.comparison import Comparison
+from mildml.naming.model.listed import Listed
+from mildml.naming.model.persons import Persons, is_listed
+from mildml.naming.model.swaps import name_posterior
+from mildml.naming.network import Network
+from mildml.naming.pairs import group_sums
 
-PLAUSIBLE = 0.05  # less likely pairs keep their probability
+PLAUSIBLE = 0.003  # less likely pairs keep their probability, and unlisted ones are dropped
+BATCH = 200_000
+# Each other photo of a word that shows the same face multiplies the odds that it is a name.
+RECURRENCE_RATIO, MOST_RECURRENCES = 6.0, 4
 
 
-class Calibration:
-    def __init__(self, inference: Inference, belief: Belief) -> None:
-        self.inference, self.probabilities = inference, belief.probabilities
-        self.testimony = inference.testimony(belief)
-        self.others = inference.others.known_otherwise(belief.probabilities)
+class Candidates:
+    """The names that each face may have. Its listed ones come first, as in `Pairs`."""
 
-    def describe(self, bags: range) -> tuple[Flags, Matrix, Floats]:
-        """Which pairs of `bags` to correct; their features, and their starting log odds."""
-        inference, pairs, stated = self.inference, self.inference.pairs, self.inference.stated
-        span = pairs.span(bags)
-        chances = self.probabilities[span]
-        own, related = inference.comparison.sums(bags, self.testimony)
-        columns = [
-            inference.features(bags, own, related).T,
-            self.others[:, span],
-            chances,
-            np.full(len(chances), inference.habits.weights[0]),
-            inference.photos.ordered[pairs.bag_of_face[pairs.face[span]]],
-            *(best_rival(chances, by[span]) for by in (pairs.face, pairs.mention)),
-            *(group_sums(chances, by[span]) for by in (pairs.face, pairs.mention)),
-        ]
-        # What was stated, here or of a matching face, keeps its weight: the news has none.
-        is_stated = stated.answered[span] | stated.backed[span] | (own.backed_match > 0.8)
-        chosen = (chances > PLAUSIBLE) & ~is_stated & ~inference.toss_ups(span, own)
-        kept = np.minimum(chances[chosen], 0.9999)
-        features = np.vstack(columns, dtype=np.float32).compress(chosen, axis=1).T
-        return chosen, features, np.log(kept / (1 - kept)) / 2
+    def __init__(self, listed: Listed, persons: Persons) -> None:
+        self.listed, self.persons = listed, persons
+        self.pairs, self.stated = pairs, stated = listed.captions.pairs, listed.captions.stated
+        n_labels, n_faces = len(pairs.labels), len(listed.points)
+        names = name_posterior(listed, persons.of_face)
+        width = max(names.shape[0], persons.person.max() + 1)
+        names.resize(width, n_labels)
+        # Numbers without a name were given anew after the last round, so those go by `of_face`.
+        is_named = persons.person < n_labels
+        cells = persons.face[is_named], persons.person[is_named]
+        unswapped = csr_array((persons.posterior[is_named], cells), (n_faces, width))
+        left = np.maximum(1 - unswapped.sum(axis=1), 0) * (persons.of_face >= n_labels)
+        nameless = csr_array((left, (np.arange(n_faces), persons.of_face)), (n_faces, width))
+        # The posterior of a person's only face already holds its photo's doubt.
+        is_alone = np.bincount(persons.of_face, minlength=width) < 2
+        as_found = eye_array(width, n_labels, format="csr")
+        swapped = (unswapped + nameless) @ (
+            names * ~is_alone[:, None] + as_found * is_alone[:, None]
+        )
 
-    def apply(self, trees: Trees) -> Floats:
-        pairs, answered = self.inference.pairs, self.inference.stated.answered
-        result = self.probabilities * ~answered
+        likely = swapped.maximum(unswapped[:, :n_labels]).tocoo()
+        face, label = (at[likely.data > PLAUSIBLE].astype(np.intp) for at in likely.coords)
+        kept = ~is_listed(listed, face, label) & ~stated.rules_out(face, label, n_labels)
+        self.face = np.append(pairs.face, face[kept])
+        self.label = np.append(pairs.pair_label, label[kept])
+        self.seat = np.unique(
+            pairs.bag_of_face[self.face] * n_labels + self.label, return_inverse=True
+        )[1]
+        self.is_listed = np.arange(len(self.face)) < len(pairs.face)
+        self.unswapped = unswapped[self.face, self.label]
+        self.swapped = swapped[self.face, self.label]
+        self.by_person = names[persons.of_face[self.face], self.label]
+        self.name_sureness = names.diagonal()
 
-        def correct(bags: range) -> None:
-            chosen, features, start = self.describe(bags)
-            result[pairs.span(bags)][chosen] = 1 / (1 + np.exp(-start - trees(features)))
+    def _padded(self, values: Floats | Flags) -> Floats:
+        """Values of the listed pairs, with 0 for the others."""
+        return np.append(values, np.zeros(len(self.face) - len(values)))
 
-        in_batches(pairs, correct)
-        return np.maximum(_at_most_one(_at_most_one(result, pairs.face), pairs.mention), answered)
+    @cached_property
+    def is_fitted(self) -> Flags:
+        """The pairs to correct. What someone has stated keeps the weight that it was given."""
+        stated, listed = self.stated, self.listed
+        is_final = stated.replaces_layout | stated.backed | (listed.scores < IMPOSSIBLE / 2)
+        best = np.maximum(
+            self.swapped, self._padded(np.maximum(listed.posterior, listed.prior / 20))
+        )
+        return np.asarray(
+            (self._padded(is_final) == 0) & (np.maximum(best, self.unswapped) > PLAUSIBLE)
+        )
+
+    @cached_property
+    def uncorrected(self) -> Floats:
+        return np.asarray(self.swapped * (self._padded(self.listed.scores < IMPOSSIBLE / 2) == 0))
+
+    def features(self) -> Iterator[tuple[str, Floats]]:
+        """Columns for all pairs, one at a time, as there may be millions."""
+        listed, persons, pairs = self.listed, self.persons, self.pairs
+        habits, captions = listed.habits, listed.captions
+        face, label, seat, n_labels = self.face, self.label, self.seat, len(pairs.labels)
+        bag, n_faces = pairs.bag_of_face[face], len(listed.points)
+        prior, first = self._padded(listed.prior), self._padded(listed.posterior)
+        share = np.where(self.is_listed, self._padded(listed.share), 1)
+        weights = self.unswapped * share
+        compare = Comparison(listed.points, face, label, listed.source[face])
+        own, every = (
+            compare(values, habits.likeness) for values in (weights * self.is_listed, weights)
+        )
+        has_caption = pairs.mention_counts[bag] > 0
+
+        def per_label(values: Floats) -> Floats:
+            return np.bincount(label, values, n_labels)[label]
+
+        yield "swapped", _logit(self.swapped)
+        yield "unswapped", _logit(self.unswapped)
+        yield "by_person", _logit(self.by_person)
+        yield "name_sureness", _logit(self.name_sureness)[label]
+        yield "listed", self.is_listed * 1.0
+        yield "has_caption", has_caption * 1.0
+        yield "prior", _logit(prior) * self.is_listed
+        yield "caption_score", np.clip(self._padded(listed.scores), -6, 8)
+        yield "among_listed", _logit(first) * self.is_listed
+        yield "face_taken", _logit(group_sums(self.swapped, face) - self.swapped)
+        yield "name_taken", _logit(group_sums(self.swapped, seat) - self.swapped)
+        yield "one_word", self._padded(captions.short[pairs.mention])
+
+        for prefix, match in ("listed", own), ("all", every):
+            yield f"{prefix}_faces", np.log1p(np.minimum(match.faces, 50))
+            yield f"{prefix}_by_mean", np.clip(match.by_mean, -8, 14) * match.known
+            yield f"{prefix}_by_example", np.clip(match.by_example, -8, 14) * match.known
+            yield f"{prefix}_cosine", match.cosine / habits.likeness.own * match.known
+        evidence = every.log_ratio
+        yield "other_face_fits", _best_rival(np.clip(evidence + 4, 0, 18), seat)
+        yield "other_name_fits", _best_rival(np.clip(evidence + 4, 0, 18) * self.is_listed, face)
+        is_unlisted = np.arange(len(persons.face)) >= len(pairs.face)
+        odds = np.log1p(persons.odds) * is_unlisted
+        for kind, chosen in (
+            ("named", persons.person < n_labels),
+            ("nameless", persons.person >= n_labels),
+        ):
+            best = np.zeros((2, n_faces))
+            np.maximum.at(best[0], persons.face, odds * chosen)
+            is_best = chosen & (odds == best[0][persons.face])
+            np.maximum.at(best[1], persons.face, odds * (chosen & ~is_best))
+            leader = np.full(n_faces, -1)
+            leader[persons.face[is_best]] = persons.person[is_best]
+            rival = np.where(leader[face] == label, best[1][face], best[0][face])
+            yield f"{kind}_rival", np.minimum(rival, 10)
+
+        # How well the name's captions bear each other out.
+        claimed = weights * self.is_listed
+        mentions = np.bincount(
+            pairs.pair_label, listed.share / pairs.face_counts[bag[self.is_listed]]
+        )
+        n_claimed = per_label(claimed)
+        yield "mentions", np.log(np.minimum(mentions, 50))[label]
+        yield (
+            "pictured_share",
+            (n_claimed - group_sums(claimed, seat) * self.is_listed + 0.7)
+            / (mentions[label] - self.is_listed * share + 1),
+        )
+        yield "listed_share", (n_claimed + 0.8) / (per_label(weights * has_caption) + 1)
+        agreement = np.clip(own.log_ratio, -4, 8)
+        yield "listed_agree", per_label(claimed * agreement) / (n_claimed + 0.1)
+        yield (
+            "unlisted_agree",
+            per_label((weights - claimed) * agreement) / (per_label(weights - claimed) + 0.1),
+        )
+        yield "prior_support", per_label(claimed * prior) / (n_claimed + 0.1)
+        backed = self._padded(self.stated.answered | self.stated.backed)
+        yield "stated_faces", np.minimum(per_label(claimed * backed), 2)
+        companions = self._companions(weights)
+        yield "companions", np.log(companions + 0.05)
+
+        yield "faces_in_photo", np.log(np.minimum(pairs.face_counts, 16))[bag]
+        yield "names_in_photo", np.log1p(np.minimum(pairs.mention_counts, 10))[bag]
+        for feature in "has_frame", "size_in_frame", "has_score", "detector_score":
+            yield feature, captions.layout.of_faces(feature)[face]
+        for feature, value in {
+            "separation": np.log(np.clip(habits.likeness.own / habits.likeness.spread, 0.7, 10)),
+            "collection_size": np.log(np.clip(habits.n_faces, 10, 12_000)),
+            "complete_share": habits.complete_share,
+            "pictured_habit": habits.weights["pictured"],
+            "order_habit": habits.weights["mention_order"] * (1 - habits.sorted_share),
+        }.items():
+            yield feature, np.full(len(face), value)
+
+    def _companions(self, weights: Floats) -> Floats:
+        """How often the name's person is seen elsewhere with the other people of this photo."""
+        pairs, of_face = self.pairs, self.persons.of_face
+        shape = pairs.n_bags, max(of_face.max() + 1, len(pairs.labels))
+        is_small = (pairs.face_counts <= 12)[pairs.bag_of_face] * 1.0
+        shown = csr_array((is_small, (pairs.bag_of_face, of_face)), shape)
+        together = (shown.T @ shown).tocsr()
+        together.setdiag(0)
+        bag = pairs.bag_of_face[self.face]
+        others = shown[bag].tocoo()
+        if others.nnz == 0:
+            return np.zeros(len(bag))
+        pair, person = others.coords
+        here = shown[bag, self.label]
+        counts = np.maximum(together[self.label[pair], person] - here[pair], 0) * others.data
+        is_other = person != of_face[self.face[pair]]
+        seen = np.bincount(of_face, minlength=shape[1])[person] - 1.0
+        hits = np.bincount(
+            pair, is_other * counts / np.maximum(seen, 1) * np.minimum(seen, 3), len(bag)
+        )
+        trials = np.bincount(pair, is_other * np.minimum(seen, 3) * others.data, len(bag))
+        return np.asarray((hits + 0.25) / (trials + 1))
+
+    def described(self) -> tuple[list[str], Vectors]:
+        """The names of the features, and their values for the pairs to correct."""
+        columns = {
+            name: values[self.is_fitted].astype(np.float32) for name, values in self.features()
+        }
+        return list(columns), np.array(list(columns.values())).T
+
+    def probabilities(self, network: Network | None) -> Floats:
+        chances = self.uncorrected.copy()
+        if network:
+            names, features = self.described()
+            parts = np.array_split(features, len(features) // BATCH + 1)
+            log_odds = np.concatenate([network(names, part) for part in parts])
+            chances[self.is_fitted] = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+        chances = np.minimum(chances, self._personhood()[self.label])
+        answered = self._padded(self.stated.answered)
+        return np.maximum(_at_most_one(_at_most_one(chances, self.face), self.seat), answered)
+
+    def _personhood(self) -> Floats:
+        """Per label, the chance that it is a person's name and not a place's or a brand's.
+
+        A doubtful word gains from each further photo that shows the same face, unless that face
+        is known by another name, or most of the word's photos lack it.
+        """
+        pairs, persons, n_labels = self.pairs, self.persons, len(self.pairs.labels)
+        weights = np.zeros(n_labels)
+        np.maximum.at(weights, pairs.label, self.stated.weights)
+        n_listed = len(pairs.face)
+        is_rival = (np.arange(len(persons.face)) >= n_listed) & (persons.person < n_labels)
+        has_name = np.bincount(persons.face, is_rival * persons.odds, len(self.listed.points)) > 1
+        matches = persons.match.log_ratio[:n_listed] > 2
+        claims = persons.posterior[:n_listed] * self.listed.share * matches * ~has_name[pairs.face]
+        photos = np.bincount(pairs.pair_label, claims, n_labels)
+        mentions = self.listed.share / pairs.face_counts[pairs.bag_of_face[pairs.face]]
+        misses = np.bincount(pairs.pair_label, mentions, n_labels) - photos
+        odds = weights * RECURRENCE_RATIO ** np.clip(photos - 1 - misses, 0, MOST_RECURRENCES)
+        return np.asarray(odds / (odds + 1 - weights))
+
+
+def _logit(chances: Floats) -> Floats:
+    kept = np.clip(chances, 1e-4, 1 - 1e-4)
+    return np.asarray(np.log(kept / (1 - kept)))
+
+
+def _best_rival(values: Floats, groups: Indices) -> Floats:
+    """For each value, the largest other one in its group; 0 if it is alone. None is negative."""
+    best, second = np.zeros((2, groups.max(initial=0) + 1))
+    np.maximum.at(best, groups, values)
+    is_best = values == best[groups]
+    is_best &= group_sums(is_best * 1.0, groups) == 1
+    np.maximum.at(second, groups, values * ~is_best)
+    return np.asarray(np.where(is_best, second[groups], best[groups]))
 
 
 def _at_most_one(chances: Floats, groups: Indices) -> Floats:

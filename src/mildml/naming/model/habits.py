@@ -1,12 +1,13 @@
 """How a collection's captions relate to its photos, as far as its recurring faces show."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
-from mildml.naming.model.resemblance import Resemblance
-from mildml.naming.pairs import Floats, Pairs
+from mildml.arrays import Floats
+from mildml.naming.model.likeness import Likeness
+from mildml.naming.pairs import Pairs
 from mildml.naming.photo.marginals import pair_probabilities
 
 # The weight of each of the layout's terms in news photos, and how far other collections stray:
@@ -22,23 +23,25 @@ LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])
 class Habits:
     """All that a fit learns about its collection as a whole."""
 
-    weights: Floats
-    resemblance: Resemblance
+    likeness: Likeness
+    weights: dict[str, float]  # of the layout's terms
     sorted_share: float  # of lists of names
     full_name_share: float  # of names: those of more than one word
-    sure_from: float = 1.0  # the least confidence that is safe without review
+    complete_share: float  # of lists: those with as many names as faces
+    n_faces: int
 
     def to_dict(self) -> dict[str, Any]:
-        weights = dict(zip(TERMS, self.weights.tolist(), strict=True))
-        return vars(self) | {"weights": weights, "resemblance": self.resemblance.to_dict()}
+        return asdict(self)
+
+    @property
+    def weight_vector(self) -> Floats:
+        return np.array([self.weights[term] for term in TERMS])
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Habits":
         try:
-            weights = np.array([fields["weights"][term] for term in TERMS])
-            resemblance = Resemblance.from_dict(fields["resemblance"])
-            shares = fields["sorted_share"], fields["full_name_share"], fields["sure_from"]
-            return cls(weights, resemblance, *shares)
+            weights = {term: fields["weights"][term] for term in TERMS}
+            return cls(**fields | {"likeness": Likeness(**fields["likeness"]), "weights": weights})
         except (KeyError, TypeError) as error:
             raise ValueError(f"habits must be the habits_ of an earlier fit ({error!r}).") from None
 

@@ -15,12 +15,12 @@ from mildml.bags.parse import run_starts
 from mildml.naming.neighbours import unit_length
 from mildml.naming.pairs import Pairs, run_numbers, run_places
 
-STRANGER_TAIL, OWN_TAIL = 30, 4  # degrees of freedom of the two Student distributions
+STRANGER_TAIL, OWN_TAIL = 12, 4  # degrees of freedom of the two Student distributions
 # One person's cosines spread this much more than strangers', or by this share of their level.
 OWN_SPREAD, OWN_SHARE = 1.25, 0.22
 # About this many of a collection's faces are of a person's close family, who are this much as
 # alike as one person is.
-KIN_FACES, MOST_KIN, KIN_SHARE_OF_OWN = 10, 0.1, 0.35
+KIN_FACES, MOST_KIN, KIN_SHARE_OF_OWN = 3, 0.1, 0.35
 # What is assumed of a collection too small to tell, and how many faces that is worth.
 USUAL_SPREAD, WEAK_SPREAD, SPREAD_WORTH = 0.13, 0.26, 8
 USUAL_OWN, OWN_WORTH = 0.55, 4
@@ -62,6 +62,13 @@ class Likeness:
         cosine = np.einsum("...i,...i", sum_a, sum_b) / np.maximum(a * b, 1e-30)
         lengths = a / np.maximum(n_a, 1e-30), b / np.maximum(n_b, 1e-30)
         return np.where(a * b > 0, self.at_cosine(cosine, *lengths, kin=kin), 0.0)
+
+    def between(self, sums: Vectors, n: ArrayLike, one: Indices, other: Indices) -> Floats:
+        """`log_ratio` for couples of rows of `sums`, without copying them all."""
+        norms = np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-15)
+        cosine = products(sums, one, sums, other) / (norms[one] * norms[other])
+        lengths = norms / np.maximum(n, 1e-30)
+        return self.at_cosine(cosine, lengths[one], lengths[other])
 
     def at_cosine(
         self, cosine: ArrayLike, length: ArrayLike = 1, other_length: ArrayLike = 1, kin: float = 0

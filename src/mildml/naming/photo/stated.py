@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mildml.bags.parse import Indices
+from mildml.arrays import Flags, Floats, Indices
+from mildml.bags.marginals import IMPOSSIBLE
 from mildml.naming.clues import Clues
-from mildml.naming.pairs import Flags, Floats, Pairs
-from mildml.naming.photo.marginals import IMPOSSIBLE
+from mildml.naming.pairs import Pairs
 from mildml.naming.photo.places import place_scores, states_a_place
 
-IMPORTED_SCORE = 8.0
+IMPORTED_SCORE, HINT_SCORE = 8.0, 2.0
 ADDED_SCORE = -4.0  # a name that only an import gives starts below one that the caption lists
+ADDED_HINT_SCORE = 1.4  # four hints in five are right
 NOT_PICTURED_SCORE = -9.0
 USUAL_WEIGHT = 0.9  # the fitted prior already allows for this many names that are no person
-# Each other photo of a word that shows the same face multiplies the odds that it is a name.
-RECURRENCE_RATIO, MOST_RECURRENCES = 6.0, 3
 
 
 @dataclass(frozen=True)
@@ -25,10 +24,15 @@ class Stated:
     replaces_layout: Flags
     backed: Flags  # has a position or an import behind its score
     answered: Flags  # the user's answer: outside the assignment, which only sees it as taken
-    denied: Flags  # the user ruled it out for this face
     # Per mention.
     pictured: Flags
     weights: Floats
+    # What the user ruled out, listed or not.
+    closed: Flags  # per face: it has an answer, so it takes no other name
+    rejected: Indices  # sorted: face * number of labels + label
+
+    def rules_out(self, face: Indices, label: Indices, n_labels: int) -> Flags:
+        return np.asarray(self.closed[face] | np.isin(face * n_labels + label, self.rejected))
 
 
 def read_stated(pairs: Pairs, clues: Clues) -> Stated:
@@ -55,14 +59,21 @@ def read_stated(pairs: Pairs, clues: Clues) -> Stated:
         return own.compress(pairs.label[pairs.mention[own]] == number_of.get(label, -1))
 
     backed, answered, denied = placed.copy(), np.zeros(n_pairs, bool), np.zeros(n_pairs, bool)
+    for row, label in clues.hints.items():
+        pair = pair_of(row, label)
+        is_added = ~is_listed[pairs.mention[pair]]
+        scores[pair] = np.where(is_added, ADDED_HINT_SCORE, scores[pair] + HINT_SCORE)
+        placed[pair] |= is_added
     for row, label in clues.imported.items():
         pair = pair_of(row, label)
         scores[pair] = np.maximum(scores[pair], ADDED_SCORE) + IMPORTED_SCORE
         backed[pair] = True
         weights[pairs.mention[pair]] = 1
+    rejected = []
     for row, labels in clues.rejections.items():
-        for label in labels:
+        for label in number_of.keys() & set(labels):
             denied[pair_of(row, label)] = True
+            rejected.append(pairs.face_of_row[row] * len(number_of) + number_of[label])
     for row, label in clues.answers.items():
         denied[pairs_of(row)] = True
         pair = pair_of(row, label)
@@ -71,13 +82,9 @@ def read_stated(pairs: Pairs, clues: Clues) -> Stated:
     weights[taken] = 1
     scores[denied | taken[pairs.mention]] = IMPOSSIBLE
     replaces_layout = placed | ~pictured[pairs.mention]
-    return Stated(scores, replaces_layout, backed, answered, denied, pictured, weights)
-
-
-def personhood(weights: Floats, recurrences: Floats) -> Floats:
-    """The chance that a word is a name, given how often one face recurs with it."""
-    odds = weights * RECURRENCE_RATIO ** np.minimum(recurrences, MOST_RECURRENCES)
-    return np.asarray(odds / (odds + 1 - weights))
+    closed = np.isin(pairs.source_row, list(clues.answers))
+    codes = np.array(sorted(rejected), np.intp)
+    return Stated(scores, replaces_layout, backed, answered, pictured, weights, closed, codes)
 
 
 def _read_positions(

@@ -1,0 +1,28 @@
+"""Which captioned photos are one picture, though rescanned, cropped or enhanced."""
+
+import numpy as np
+
+from mildml.arrays import Floats, Indices
+from mildml.naming.pairs import Pairs
+
+# Two faces are one picture above this cosine, or this far from one person's usual cosine to 1.
+LEAST_COSINE, BEYOND_OWN = 0.86, 0.65
+
+
+def find_originals(
+    pairs: Pairs, first: Indices, second: Indices, cosine: Floats, own: float
+) -> Indices:
+    """For each bag, the first of its copies, given the cosines of couples of near faces.
+
+    A copy with no caption counts as any other photo: it has no claim to repeat.
+    """
+    close = cosine > max(LEAST_COSINE, own + BEYOND_OWN * (1 - own))
+    bag, other = pairs.bag_of_face[first[close]], pairs.bag_of_face[second[close]]
+    couples, matches = np.unique(bag * pairs.n_bags + other, return_counts=True)
+    bag, other = np.divmod(couples, max(pairs.n_bags, 1))
+    is_copy = 2 * matches >= np.minimum(pairs.face_counts[bag], pairs.face_counts[other])
+    is_copy &= np.minimum(pairs.mention_counts[bag], pairs.mention_counts[other]) > 0
+    original = np.arange(pairs.n_bags)
+    np.minimum.at(original, bag[is_copy], other[is_copy])
+    # Two steps and no more, or a much photographed person's likest photos would chain up.
+    return np.asarray(original[original])
