@@ -50,7 +50,7 @@ def fit_layout(samples: Sequence[Sample], held_out: Collection[int] = ()) -> Net
         )
 
     bags = np.flatnonzero(~np.isin(months, list(held_out)))
-    settings = {"width": 16, "steps": 1000, "batch": 256, "decay": 0.5}
+    settings = {"width": 16, "steps": 1500, "batch": 256, "decay": 0.2}
     return average(
         [
             fit_network(layout.FEATURES, features, bags, loss, **settings, seed=seed)
@@ -94,7 +94,7 @@ def fit_calibration(examples: Examples, held_out: Collection[int] = ()) -> Netwo
         return rows, lambda scores: (1 + np.tanh(scores / 2)) / 2 - right[rows]
 
     rows = np.flatnonzero(~np.isin(months, list(held_out)))
-    settings = {"width": 32, "steps": 3000, "batch": 1024, "decay": 0.1}
+    settings = {"width": 32, "steps": 3000, "batch": 1024, "decay": 0.2}
     return average(
         [
             fit_network(names, features, rows, loss, **settings, seed=seed)

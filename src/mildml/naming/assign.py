@@ -1,19 +1,20 @@
 """`FaceNamer`'s default method, as a function that needs no scikit-learn."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mildml.arrays import Flags, Floats, Indices, Vectors
+from mildml.bags.candidates import CandidateModel, fit_candidates, is_closed_set
 from mildml.bags.parse import Bags
 from mildml.naming.clues import Clues
 from mildml.naming.model.calibration import Candidates
 from mildml.naming.model.habits import Habits
 from mildml.naming.model.likeness import Likeness, measure_strangers
-from mildml.naming.model.listed import Listed, agree, name_listed
+from mildml.naming.model.listed import Listed, agree, learn_habits, list_pairs
 from mildml.naming.model.persons import find_persons
 from mildml.naming.network import Network, load_prior
 from mildml.naming.pairs import Pairs, arrange_pairs, best_of_each
@@ -24,6 +25,7 @@ __all__ = ["SURE", "Clues", "FaceNames", "likeness_of", "name_faces"]
 SURE = 0.95  # a name is safe without review from this probability on
 # A guess raises the expected F1 when its probability is above half of that F1.
 WORTH_GUESSING, LEAST_GUESS = 0.42, 0.25
+FEWEST_IN_CAST = 100
 TOSS_UP = 0.1  # names this close go by the person, so that they fall the same way in every photo
 
 
@@ -40,6 +42,7 @@ class FaceNames:
     pair_probabilities: Floats
     habits: dict[str, Any]
     groups: Indices  # per row: a number for each recurring person without a name, else -1
+    cast: CandidateModel | None = None  # for bare candidate sets: what names new faces
 
     @property
     def likeness(self) -> Likeness:
@@ -64,43 +67,57 @@ def name_faces(
     a part of that collection gets nearly the same probabilities. A `rough` naming is quicker: a
     face takes only its own bag's names, and the probabilities are too bold.
     """
-    prior = load_prior()
-    listed = read_captions(X, bags, clues, prior.layout, habits, rough)
+    prior, clues = load_prior(), clues or Clues()
+    is_cast = not habits and _is_small_cast(bags, clues)
+    listed = read_captions(X, bags, clues, prior.layout, habits, rough or is_cast)
     pairs, nobody = listed.captions.pairs, np.full(len(listed.points), -1)
-    if rough:
-        listed = agree(listed, listed.prior, not habits)
-        return decide(listed, bags, pairs.face, pairs.pair_label, listed.posterior, 0.0, nobody)
-    listed, persons = find_persons(listed, not habits)
+    own = pairs.face, pairs.pair_label
+    if is_cast:
+        cast = fit_candidates(np.asarray(X), bags)
+        chances = cast.probabilities[pairs.source_name[pairs.mention]]
+        return replace(decide(listed, bags, *own, chances, 0.0, nobody), cast=cast)
+    if rough or len(nobody) == 0:
+        listed = agree(learn_habits(listed, listed.prior), listed.prior)
+        return decide(listed, bags, *own, listed.posterior, 0.0, nobody)
+
+    listed, persons = find_persons(listed)
     if len(pairs.face) == 0:
-        return decide(listed, bags, pairs.face, pairs.label, np.zeros(0), 0.0, persons.of_face)
+        return decide(listed, bags, *own, listed.posterior, 0.0, persons.of_face)
     candidates = Candidates(listed, persons)
     chances = candidates.probabilities(prior.calibration)
     face, label, lean = candidates.face, candidates.label, TOSS_UP * candidates.unswapped
     return decide(listed, bags, face, label, chances, lean, persons.of_face)
 
 
+def _is_small_cast(bags: Bags, clues: Clues) -> bool:
+    """Whether these are bare candidate sets. In photos, strangers would be forced on a cast."""
+    given = clues.boxes, clues.positions, clues.name_weights
+    if any(clue is not None for clue in given) or clues.answers or clues.rejections:
+        return False
+    is_ambiguous = len(bags.names) > 1.2 * bags.n_bags >= FEWEST_IN_CAST
+    is_bare = not (clues.imported or clues.hints) and bool(bags.name_counts.all())
+    return is_bare and is_ambiguous and is_closed_set(bags)
+
+
 def read_captions(
     X: ArrayLike,
     bags: Bags,
-    clues: Clues | None,
+    clues: Clues,
     layout: Network,
     habits: dict[str, Any] | None = None,
     rough: bool = False,
 ) -> Listed:
-    """Check the input, and run the model's first stage."""
+    """Check the input, and find what the captions alone say."""
     vectors = checked_vectors(X, len(bags.rows))
-    clues = (clues or Clues()).checked(bags)
+    clues = clues.checked(bags)
     frozen = Habits.from_dict(habits) if habits else None
     pairs = arrange_pairs(vectors, bags, clues)
-    if frozen:
-        likeness = frozen.likeness
-        captions = Captions(pairs, clues, frozen.sorted_share, frozen.full_name_share)
-    else:
-        likeness = measure_strangers(vectors, pairs, clues.weak_features)
-        captions = Captions(pairs, clues)
+    shares = (frozen.sorted_share, frozen.full_name_share) if frozen else ()
+    captions = Captions(pairs, clues, *shares)
     captions.read_layout(layout)
-    points = likeness.points(vectors[pairs.source_row])
-    return name_listed(points, captions, likeness, frozen, rough)
+    start = frozen or Habits.usual(measure_strangers(vectors, pairs, clues.weak_features), captions)
+    points = start.likeness.points(vectors[pairs.source_row])
+    return list_pairs(points, captions, start, frozen is not None, rough)
 
 
 def checked_vectors(X: ArrayLike, n_rows: int) -> Vectors:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mildml.bags.parse import parse_bags
+from mildml.bags.parse import parse_bags, sorted_order
 from mildml.naming.assign import checked_vectors, name_faces
 from mildml.naming.clues import Clues
 from mildml.naming.model.gallery import keep_gallery
@@ -117,7 +117,7 @@ class FaceNamer(BaseEstimator):
         else:
             result, self.bias_ = name_as_poster(vectors, bags, clues.checked(bags), self.bias)
 
-        order = _sorted_order(result.classes)
+        order = sorted_order(result.classes)
         self.classes_ = np.fromiter((result.classes[i] for i in order), object, len(order))
         column = np.append(np.argsort(order), -1).astype(np.intp)
         labels = column[result.labels]
@@ -128,6 +128,7 @@ class FaceNamer(BaseEstimator):
             shape=(len(labels), len(order)),
         )
         self.candidates_.eliminate_zeros()
+        self._cast, self._column = result.cast, column
         has_names = bags.name_counts[bags.bag_of_row] > 0
         self._gallery = keep_gallery(single, result.likeness, labels, self.confidence_, has_names)
         return self
@@ -140,18 +141,16 @@ class FaceNamer(BaseEstimator):
         """Name new faces from their vectors alone: a name seen in `fit`, or None for a stranger."""
         check_is_fitted(self)
         vectors = validate_data(self, X, dtype=np.float32, reset=False)
+        if self._cast:
+            best = self._cast.scores(vectors, np.arange(len(vectors))).argmax(axis=1)
+            return self._names(self._column[best])
         return self._names(self._gallery.identify(vectors))
 
     def score(self, X: ArrayLike, y: Any, groups: Any = None, sample_weight: Any = None) -> float:
         """The share of faces predicted as one of their bag's names: accuracy, for true labels."""
         predicted, bags = self.predict(X), parse_bags(y, groups)
         checked_vectors(X, len(bags.rows))
-        bag_of_name = np.repeat(np.arange(bags.n_bags), bags.name_counts).tolist()
-        listed = {
-            (bag, bags.labels[name]) for bag, name in zip(bag_of_name, bags.names, strict=True)
-        }
-        given = zip(bags.bag_of_row.tolist(), predicted, strict=True)
-        return float(np.average([pair in listed for pair in given], weights=sample_weight))
+        return bags.share_listed(predicted, sample_weight)
 
     def _names(self, labels: NDArray[np.intp]) -> NDArray[Any]:
         return np.asarray(np.append(self.classes_, np.full(1, None))[labels])
@@ -166,10 +165,3 @@ class FaceNamer(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
-
-
-def _sorted_order(labels: list[Any]) -> list[int]:
-    try:
-        return sorted(range(len(labels)), key=labels.__getitem__)
-    except TypeError:
-        return sorted(range(len(labels)), key=lambda i: repr(labels[i]))

@@ -204,3 +204,9 @@ def best_of_each(values: Floats, *groupings: Indices) -> Indices:
         is_free = [np.bincount(number, wins)[number] == 0 for _, number in numbers]
         waiting = waiting[np.logical_and.reduce(is_free)]
     return np.concatenate(chosen)
+
+
+def distinct(values: Indices) -> Indices:
+    """As `np.unique`, which is slower for millions of integers."""
+    values = np.sort(values)
+    return values[np.diff(values, prepend=-1) != 0]

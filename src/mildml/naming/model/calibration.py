@@ -1,4 +1,4 @@
-"""The last stage: correct the joint model's probabilities by how often such ones were right."""
+"""Correct the joint model's probabilities by how often such ones were right."""
 
 from collections.abc import Iterator
 from functools import cached_property

@@ -10,7 +10,6 @@ from mildml.naming.model.likeness import Likeness
 
 MOST_EXAMPLES = 48  # of a person's faces, that a face is compared with one by one
 LEAST_EXAMPLE = 0.05
-POWER, EXAMPLE_SHARE, TRUST = 1.0, 0.5, 1.0
 COSINES = np.linspace(-1, 1, 1001)
 
 
@@ -25,7 +24,7 @@ class Match(NamedTuple):
 
     @property
     def log_ratio(self) -> Floats:
-        either = np.exp(self.by_mean + EXAMPLE_SHARE * (self.by_example - self.by_mean)) ** TRUST
+        either = np.exp((self.by_mean + self.by_example) / 2)
         return np.asarray(np.log(self.known * either + 1 - self.known))
 
 
@@ -41,7 +40,7 @@ class Comparison:
 
     def __call__(self, weights: Floats, likeness: Likeness) -> Match:
         """`weights` says how far each pairing's face counts as its person's."""
-        ratios = np.exp(POWER * likeness.at_cosine(COSINES))
+        ratios = np.exp(likeness.at_cosine(COSINES))
         starts = self._source_start, self._person_start
         sums = np.empty((len(weights), 5))
         sums[self._order] = _compare(
@@ -51,9 +50,7 @@ class Comparison:
         count = np.maximum(faces, 1e-6)
         by_mean = likeness.at_cosine(product / np.maximum(length, 1e-6), length / count)
         seen = (faces > 1e-4) & (length > 1e-6) & (product != 0)
-        return Match(
-            faces, known * seen, product / count, by_mean * seen, np.log(ratio) / POWER * seen
-        )
+        return Match(faces, known * seen, product / count, by_mean * seen, np.log(ratio) * seen)
 
 
 def _changes(values: Indices) -> Indices:

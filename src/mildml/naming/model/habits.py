@@ -8,6 +8,7 @@ import numpy as np
 from mildml.arrays import Floats
 from mildml.naming.model.likeness import Likeness
 from mildml.naming.pairs import Pairs
+from mildml.naming.photo.caption import Captions
 from mildml.naming.photo.marginals import pair_probabilities
 
 # The weight of each of the layout's terms in news photos, and how far other collections stray:
@@ -32,6 +33,20 @@ class Habits:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+    @classmethod
+    def usual(cls, likeness: Likeness, captions: Captions) -> "Habits":
+        """Before any faces are compared."""
+        pairs = captions.pairs
+        complete = np.count_nonzero(pairs.mention_counts == pairs.face_counts)
+        return cls(
+            likeness,
+            dict(zip(TERMS, USUAL_WEIGHTS.tolist(), strict=True)),
+            captions.sorted_share,
+            captions.full_name_share,
+            float((complete + 4) / (np.count_nonzero(pairs.mention_counts) + 10)),
+            len(pairs.source_row),
+        )
 
     @property
     def weight_vector(self) -> Floats:
@@ -61,7 +76,7 @@ def fit_weights(
         pairs.name_set[: bags.stop], return_inverse=True, return_counts=True
     )
     worth = np.minimum(3 / counts[company], 1)[bag]
-    for _ in range(5):
+    for _ in range(6):
         scores = fixed + terms @ weights
         surprise = pair_probabilities(pairs, scores + evidence, bags)
         surprise -= pair_probabilities(pairs, scores, bags)

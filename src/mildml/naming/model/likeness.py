@@ -15,7 +15,7 @@ from mildml.bags.parse import run_starts
 from mildml.naming.neighbours import unit_length
 from mildml.naming.pairs import Pairs, run_numbers, run_places
 
-STRANGER_TAIL, OWN_TAIL = 12, 4  # degrees of freedom of the two Student distributions
+STRANGER_TAIL, OWN_TAIL = 16, 6  # degrees of freedom of the two Student distributions
 # One person's cosines spread this much more than strangers', or by this share of their level.
 OWN_SPREAD, OWN_SHARE = 1.25, 0.22
 # About this many of a collection's faces are of a person's close family, who are this much as
@@ -76,14 +76,12 @@ class Likeness:
         """`log_ratio` for two averages of those lengths: 1 for a single face, less for several."""
         shortest = np.sqrt(self.own)
         lengths = np.maximum(length, shortest) * np.maximum(other_length, shortest)
-        seen = _stretched(cosine)
+        seen = np.maximum(_stretched(cosine), -self.spread)
         expected = _stretched(np.minimum(self.own / lengths, (1 + self.own) / 2))
         own_spread = max(OWN_SPREAD * self.spread, OWN_SHARE * float(_stretched(self.own)))
-        # Each density is held flat beyond its peak, so that the ratio never falls.
-        own = _student(np.maximum(expected - seen, 0), own_spread, OWN_TAIL)
-        stranger = _student(np.maximum(seen, 0), self.spread, STRANGER_TAIL)
-        beyond_kin = np.maximum(seen - KIN_SHARE_OF_OWN * expected, 0)
-        relative = _student(beyond_kin, own_spread, STRANGER_TAIL)
+        own = _student(seen - expected, own_spread, OWN_TAIL)
+        stranger = _student(seen, self.spread, STRANGER_TAIL)
+        relative = _student(seen - KIN_SHARE_OF_OWN * expected, own_spread, STRANGER_TAIL)
         kin = max(kin, self.kin)
         return np.asarray(np.log(own / ((1 - kin) * stranger + kin * relative + 1e-300)))
 

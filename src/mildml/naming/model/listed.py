@@ -1,4 +1,4 @@
-"""The first stage: name the faces of captioned photos, by how well each name's photos agree."""
+"""The faces of captioned photos, named by how well each name's photos agree."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,14 +8,14 @@ import numpy as np
 from mildml.arrays import Floats, Indices, Vectors
 from mildml.naming.model.comparison import Comparison, Match
 from mildml.naming.model.copies import find_originals
-from mildml.naming.model.habits import TERMS, USUAL_WEIGHTS, Habits, fit_weights
+from mildml.naming.model.habits import TERMS, Habits, fit_weights
 from mildml.naming.model.likeness import Likeness, usual_cosine
 from mildml.naming.neighbours import nearest
 from mildml.naming.pairs import Pairs
 from mildml.naming.photo.caption import BATCH_PAIRS, Captions
 
 N_NEIGHBOURS = 10
-HABIT_ROUNDS, ROUNDS = 2, 3
+ROUNDS = 3
 # In the first round a guess weighs this much beside a face that someone has stated.
 GUESS_WEIGHT = 0.02
 
@@ -30,11 +30,15 @@ class Neighbours(NamedTuple):
 
 @dataclass(frozen=True)
 class Listed:
+    """A collection, and what is believed of each face and each name that its photo lists."""
+
     captions: Captions
     points: Vectors
     habits: Habits
+    is_part: bool  # of a larger collection, whose habits stay as they are
     neighbours: Neighbours
     source: Indices  # per face: its photo, the same for all copies
+    compare: Comparison
     # Per pair.
     share: Floats  # 1 over the number of copies that make this claim
     scores: Floats
@@ -42,65 +46,60 @@ class Listed:
     posterior: Floats
 
 
-def name_listed(
-    points: Vectors, captions: Captions, likeness: Likeness, habits: Habits | None, rough: bool
+def list_pairs(
+    points: Vectors, captions: Captions, habits: Habits, is_part: bool, rough: bool
 ) -> Listed:
+    """What the captions alone say. A `rough` naming looks for no neighbours, and so no copies."""
     pairs, stated = captions.pairs, captions.stated
-    scores = captions.scores(habits.weight_vector if habits else USUAL_WEIGHTS)
+    scores = captions.scores(habits.weight_vector)
     prior = captions.probabilities(scores)
-    bag = pairs.bag_of_face[pairs.face]
-    if not habits:
+    if not is_part:
         # Copies have the same list, so photos with different lists show what is usual.
-        company = np.unique(pairs.name_set, return_inverse=True)[1][bag]
-        match = Comparison(points, pairs.face, pairs.pair_label, company)(prior, likeness)
-        likeness = _with_own(likeness, pairs, match, prior)
+        company = np.unique(pairs.name_set, return_inverse=True)[1][pairs.bag_of_face[pairs.face]]
+        match = Comparison(points, pairs.face, pairs.pair_label, company)(prior, habits.likeness)
+        habits = replace(habits, likeness=_with_own(habits.likeness, pairs, match, prior))
 
     neighbours = _find_neighbours(points, pairs, 0 if rough else N_NEIGHBOURS)
-    original = find_originals(pairs, *neighbours, likeness.own)
+    original = find_originals(pairs, *neighbours, habits.likeness.own)
     claims = original[pairs.bag_of_mention] * len(pairs.labels) + pairs.label
     _, claim, copies = np.unique(claims, return_inverse=True, return_counts=True)
     share = np.where(stated.answered, 1, 1 / copies[claim][pairs.mention])
     # An answer is new evidence, so it does reach the copies of its photo.
-    source = np.where(stated.closed, pairs.n_bags + np.arange(len(points)), 0)
-    source += original[pairs.bag_of_face] * ~stated.closed
+    source = original[pairs.bag_of_face]
+    source[stated.closed] = pairs.n_bags + np.flatnonzero(stated.closed)
     compare = Comparison(points, pairs.face, pairs.pair_label, source[pairs.face])
-
-    if not habits:
-        weights, sample = USUAL_WEIGHTS, next(pairs.batches(BATCH_PAIRS))
-        span = pairs.span(sample)
-        for _ in range(HABIT_ROUNDS):
-            evidence = compare(prior * share, likeness).log_ratio[span]
-            fixed = scores[span] - captions.terms[span] @ weights
-            weights = fit_weights(pairs, sample, fixed, captions.terms[span], evidence, weights)
-            scores = captions.scores(weights)
-            prior = captions.probabilities(scores)
-
-        captioned = pairs.mention_counts > 0
-        complete = np.count_nonzero(pairs.mention_counts == pairs.face_counts)
-        habits = Habits(
-            likeness,
-            dict(zip(TERMS, weights.tolist(), strict=True)),
-            captions.sorted_share,
-            captions.full_name_share,
-            float((complete + 4) / (np.count_nonzero(captioned) + 10)),
-            len(points),
-        )
-    return Listed(captions, points, habits, neighbours, source, share, scores, prior, prior)
+    setting = captions, points, habits, is_part, neighbours, source, compare
+    return Listed(*setting, share, scores, prior, prior)
 
 
-def agree(listed: Listed, start: Floats, learn: bool) -> Listed:
-    """Revise each listed pair by the faces that its name has in other photos, round by round."""
+def learn_habits(listed: Listed, start: Floats) -> Listed:
+    """Weigh the layout's terms for this collection, if names have their faces as in `start`."""
+    captions, habits = listed.captions, listed.habits
+    if listed.is_part or len(start) == 0:
+        return listed
+    sample = next(captions.pairs.batches(BATCH_PAIRS))
+    span, weights = captions.pairs.span(sample), habits.weight_vector
+    evidence = listed.compare(start * listed.share, habits.likeness).log_ratio[span]
+    terms = captions.terms[span]
+    fixed = listed.scores[span] - terms @ weights
+    weights = fit_weights(captions.pairs, sample, fixed, terms, evidence, weights)
+    scores = captions.scores(weights)
+    habits = replace(habits, weights=dict(zip(TERMS, weights.tolist(), strict=True)))
+    return replace(listed, habits=habits, scores=scores, prior=captions.probabilities(scores))
+
+
+def agree(listed: Listed, start: Floats) -> Listed:
+    """Revise each pair by the faces that its name has in other photos, round by round."""
     captions, likeness = listed.captions, listed.habits.likeness
     pairs, stated = captions.pairs, captions.stated
-    compare = Comparison(listed.points, pairs.face, pairs.pair_label, listed.source[pairs.face])
     # What was stated speaks first, or many guesses that agree with each other would drown it.
     is_stated = stated.answered | stated.backed
     has_stated = np.bincount(pairs.pair_label, listed.prior * is_stated) > 0.9
     posterior = start * np.where(has_stated[pairs.pair_label] & ~is_stated, GUESS_WEIGHT, 1)
     for _ in range(ROUNDS):
-        match = compare(posterior * listed.share, likeness)
+        match = listed.compare(posterior * listed.share, likeness)
         posterior = captions.probabilities(listed.scores, match.log_ratio)
-        if learn:
+        if not listed.is_part:
             likeness = _with_own(likeness, pairs, match, posterior * listed.share)
     return replace(listed, habits=replace(listed.habits, likeness=likeness), posterior=posterior)
 

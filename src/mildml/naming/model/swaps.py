@@ -1,4 +1,4 @@
-"""The third stage: which person has which name, if the faces are grouped as they were found?
+"""Which person has which name, if the faces are grouped as they were found?
 
 Faces that agree show that they are one person, not who that person is. A couple who are always
 together, or a person whom one caption names, stay as doubtful as the captions leave them.
