@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from fitting.networks import average, fit_network
 from fitting.samples import UNKNOWN, Sample
@@ -11,7 +12,7 @@ from mildml.arrays import Floats, Indices, Vectors
 from mildml.bags.marginals import IMPOSSIBLE, bag_marginals
 from mildml.bags.parse import run_starts
 from mildml.naming.assign import read_captions
-from mildml.naming.model.calibration import Candidates
+from mildml.naming.model.calibration import Candidates, starting_odds
 from mildml.naming.model.persons import find_persons
 from mildml.naming.network import Network
 from mildml.naming.pairs import Pairs, arrange_pairs, run_places
@@ -89,9 +90,10 @@ def describe(samples: Sequence[Sample], layout_network: Network) -> Examples:
 
 def fit_calibration(examples: Examples, held_out: Collection[int] = ()) -> Network:
     names, features, right, months = examples
+    start = starting_odds(features)
 
     def loss(rows):
-        return rows, lambda scores: (1 + np.tanh(scores / 2)) / 2 - right[rows]
+        return rows, lambda scores: expit(start[rows] + scores) - right[rows]
 
     rows = np.flatnonzero(~np.isin(months, list(held_out)))
     settings = {"width": 32, "steps": 3000, "batch": 1024, "decay": 0.2}

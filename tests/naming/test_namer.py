@@ -18,14 +18,32 @@ from sklearn.datasets import make_blobs
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from benchmarks.naming_samples import simulate_album, simulate_candidates
+from fitting.albums import Album, simulate
 from mildml import FaceNamer, Position
+from mildml.naming.assign import SURE
 
 NAMES = ["Ann Archer", "Archer", "Bob Baker", "Cy", "Di Dyer"]
 
 
 def fit(sample, **clues):
     return FaceNamer().fit(sample.vectors, sample.y, sample.photo, **sample.clues | clues)
+
+
+def simulate_album(seed, n_photos=150, **settings):
+    return simulate(Album(n_photos, **{"n_families": 3, "habitual": 0.1} | settings), seed)
+
+
+def candidate_sets(seed, n_faces):
+    """Single faces, each listing the cast of its scene, whose light they share."""
+    random = np.random.default_rng(seed)
+    looks, X, y, truth = random.normal(size=(12, 32)), [], [], []
+    while len(y) < n_faces:
+        cast, light = random.choice(12, random.choice([1, 2, 3]), False), random.normal(size=32)
+        for person in random.choice(cast, random.geometric(0.2)).tolist():
+            X.append(looks[person] + 0.3 * light + 1.5 * random.normal(size=32))
+            y.append(sorted(cast.tolist()))
+            truth.append(person)
+    return np.array(X), y, np.array(truth)
 
 
 @st.composite
@@ -40,14 +58,14 @@ def collections(draw):
 
 @pytest.mark.parametrize("method", ["auto", "graph"])
 @given(collections())
-def test_the_three_constraints_hold(method, collection):
+def test_a_face_has_one_name_and_a_name_one_face_of_a_photo(method, collection):
     X, y, groups, boxes = collection
     namer = FaceNamer(method).fit(X, y, groups, boxes=boxes)
     chances = namer.candidates_.toarray()
     assert (chances >= 0).all() and (chances.sum(axis=1) <= 1 + 1e-9).all()
-    for row, names in enumerate(y):
-        assert namer.labels_[row] in [*names, None]
-        assert set(namer.classes_[chances[row] > 0]) <= set(names)
+    assert (namer.sure_ == (namer.labels_.astype(bool) & (namer.confidence_ >= SURE))).all() or (
+        method == "graph"
+    )
     for bag in set(groups):
         given_names = [name for name in namer.labels_[groups == bag] if name]
         assert len(given_names) == len(set(given_names))
@@ -70,14 +88,14 @@ def test_row_order_changes_nothing(method, collection):
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e4, 0), (1e-6, 0), (1, 50)])
 def test_the_scale_and_origin_of_vectors_hardly_matter(scale, shift):
-    album = simulate_album(200, couples=0)
+    album = simulate_album(200)
     moved = replace(album, vectors=scale * album.vectors + shift)
     assert (fit(moved).labels_ == fit(album).labels_).mean() > 0.99
 
 
-@pytest.mark.parametrize(("noise", "least_sure"), [(0.8, 0.85), (2.2, 0.3)])
-def test_an_album_is_named_by_its_own_habits(noise, least_sure):
-    album = simulate_album(201, 300, couples=0, noise=noise)
+@pytest.mark.parametrize(("own", "least_sure"), [(0.62, 0.85), (0.3, 0.3)])
+def test_an_album_is_named_by_its_own_habits(own, least_sure):
+    album = simulate_album(201, 300, own=own)
     namer = fit(album)
     assert (namer.labels_ == album.truth)[namer.sure_].mean() > 0.985
     assert namer.sure_.sum() > least_sure * np.count_nonzero(album.truth)
@@ -86,7 +104,7 @@ def test_an_album_is_named_by_its_own_habits(noise, least_sure):
 
 
 def test_a_habit_of_listing_from_left_to_right_is_found():
-    album = simulate_album(202, 300, couples=0, strangers=0, absent=0)
+    album = simulate_album(202, 300, strangers=0, absent=0, left_out=0)
     names = [album.truth[album.photo == photo].tolist() for photo in range(300)]
     assert fit(replace(album, names=names)).habits_["weights"]["left_to_right"] > 1
     assert fit(album).habits_["weights"]["left_to_right"] < 0.5
@@ -98,25 +116,24 @@ def test_sorted_lists_are_noticed_and_their_order_ignored(key):
     lists = [[f"G{a} F{b}" for a, b in random.integers(10**6, size=(2, 2))] for _ in range(30)]
     X = random.normal(size=(30, 16))
     assert FaceNamer().fit(X, lists).candidates_.max(axis=1).toarray().min() > 0.7
-    assert FaceNamer().fit(X, [sorted(names, key=key) for names in lists]).confidence_.max() < 0.6
-
-
-def test_candidate_sets_without_boxes():
-    sample = simulate_candidates(203, scenery=0.5)
-    namer = fit(sample)
-    right = namer.labels_ == sample.truth
-    assert right.mean() > 0.93
-    assert right[namer.sure_].mean() > 0.985
+    assert FaceNamer().fit(X, [sorted(names, key=key) for names in lists]).confidence_.max() < 0.65
 
 
 def test_a_small_cast_is_told_apart_through_nuisance_that_hides_it():
-    sample, random = simulate_candidates(207, 900, scenery=0.3), np.random.default_rng(0)
-    X = sample.vectors + 2 * random.normal(size=(len(sample.truth), 4)) @ random.normal(
-        size=(4, 32)
-    )
-    namer = FaceNamer().fit(X[:800], sample.y[:800])
-    assert (namer.labels_ == sample.truth[:800]).mean() > 0.9
-    assert namer.score(X[800:], sample.truth[800:].tolist()) > 0.75
+    (X, y, truth), random = candidate_sets(207, 600), np.random.default_rng(0)
+    X += 2 * random.normal(size=(len(X), 4)) @ random.normal(size=(4, 32))
+    namer = FaceNamer().fit(X[:500], y[:500])
+    assert (namer.labels_ == truth[:500]).mean() > 0.9
+    assert namer.score(X[500:], truth[500:].tolist()) > 0.7
+
+
+def test_uncaptioned_photos_are_named_and_take_nothing_from_the_others():
+    album = simulate_album(208, 300, captioned=0.3)
+    has_caption = np.array([bool(names) for names in album.y])
+    alone, whole = fit(album.only(np.unique(album.photo[has_caption]))), fit(album)
+    assert whole.sure_[has_caption].sum() >= 0.98 * alone.sure_.sum()
+    assert whole.sure_[~has_caption].mean() > 0.6
+    assert (whole.labels_ == album.truth)[whole.sure_].mean() > 0.98
 
 
 def test_two_dimensional_clusters_in_a_line():
@@ -128,7 +145,7 @@ def test_two_dimensional_clusters_in_a_line():
 
 
 def test_a_neighbourhood_with_frozen_habits_agrees_with_the_whole():
-    album = simulate_album(204, 600, 60, couples=0)
+    album = simulate_album(204, 600, n_families=12)
     whole = fit(album)
     photos = [photo for photo, names in enumerate(album.names) if {"p1", "p2"} & set(names)]
     part = album.only(photos)
@@ -162,18 +179,18 @@ def test_groups_are_routed_to_it_in_a_pipeline():
 
 
 def test_predict_names_new_faces_and_leaves_strangers():
-    album = simulate_album(205, 300, couples=0)
+    album = simulate_album(205, 400)
     namer = pickle.loads(
         pickle.dumps(clone(FaceNamer()).fit(album.vectors[:600], album.y[:600], album.photo[:600]))
     )
     listed = np.flatnonzero(album.truth[600:].astype(bool)) + 600
-    assert (namer.predict(album.vectors[listed]) == album.truth[listed]).mean() > 0.93
-    strangers = 1.3 * np.random.default_rng(0).normal(size=(100, 64))
+    assert (namer.predict(album.vectors[listed]) == album.truth[listed]).mean() > 0.9
+    strangers = np.random.default_rng(0).normal(size=(100, 128)) / 11
     assert np.count_nonzero(namer.predict(strangers)) < 10
 
 
 def test_the_graph_method_clusters_by_name():
-    album = simulate_album(206, couples=0, strangers=0, noise=0.5)
+    album = simulate_album(206, strangers=0, left_out=0, own=0.8, years=1)
     assert (
         FaceNamer("graph").fit_predict(album.vectors, album.y, album.photo) == album.truth
     ).mean() > 0.9

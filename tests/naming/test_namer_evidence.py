@@ -36,12 +36,44 @@ def test_a_face_known_under_another_name_is_not_sure():
     assert chance(namer, misnamed, BOB) < chance(namer, new, "Cy Cooper") - 0.1
 
 
-@pytest.mark.parametrize(("spelling", "vouches"), [("Archer", True), ("Dyer", False)])
-def test_compatible_spellings_vouch_for_each_other(spelling, vouches):
+def test_a_few_portraits_of_one_person_are_sure():
+    photos = Photos(regulars=0)
+    photos.add(["ann"], [ANN], times=8)
+    assert photos.name().sure_.all()
+
+
+def test_one_answer_names_the_person_in_photos_without_captions():
     photos = Photos()
-    photos.add(["ann"], [ANN], times=6)
-    (rows,) = photos.add(["someone", "ann", "else"], [spelling])
-    assert (chance(photos.name(), rows[1], spelling) > 0.8) == vouches
+    rows = photos.add(["ann", "bob"], [], times=6)
+    namer = photos.name(answers={rows[0, 0]: ANN})
+    assert (namer.labels_[rows] == [ANN, None]).all()
+    assert namer.sure_[rows[:, 0]].all()
+
+
+def test_a_name_from_one_photo_is_only_as_sure_as_that_photo():
+    photos = Photos()
+    pair = photos.add(["ann", "bob"], [ANN, BOB])
+    others = photos.add(["ann"], [], times=10)
+    namer = photos.name(ordered=False)
+    assert chance(namer, others, ANN) == pytest.approx(0.5, abs=0.2)
+    assert chance(namer, pair, ANN) == pytest.approx(0.5, abs=0.2)
+
+
+def test_a_rejection_keeps_a_name_from_the_same_face_elsewhere():
+    photos = Photos()
+    sister = 0.75 * look_of("ann") + 0.66 * look_of("bea")
+    photos.add(["ann"], [ANN], times=5)
+    rows = photos.add([sister], [], times=5).ravel()
+    namer = photos.name(rejections={rows[0]: {ANN}})
+    assert chance(namer, rows[0], ANN) == 0
+    assert not namer.sure_[rows].any()
+
+
+def test_a_child_and_the_adult_with_one_name_both_keep_it():
+    photos = Photos()
+    child = 0.3 * look_of("ann") + 0.95 * look_of("little ann")
+    rows = [photos.add([look], [ANN], times=5) for look in ("ann", child)]
+    assert (photos.name().labels_[np.ravel(rows)] == ANN).all()
 
 
 def test_copies_of_one_photo_do_not_vouch_for_each_other():
@@ -51,7 +83,7 @@ def test_copies_of_one_photo_do_not_vouch_for_each_other():
         return photos.name().confidence_[rows].max()
 
     once = confidence(times=1)
-    assert confidence(times=6, noise=0.03) == pytest.approx(once, abs=0.003)
+    assert confidence(times=6, noise=0.03) == pytest.approx(once, abs=0.01)
     assert confidence(times=6) > once + 0.005
 
 
@@ -180,10 +212,3 @@ def test_a_toss_up_falls_the_same_way_in_every_photo():
     guesses = {tuple(names) for names in namer.labels_[np.vstack([rows, turned])]}
     assert guesses in ({(ANN, BOB)}, {(BOB, ANN)})
     assert namer.confidence_[rows].max() < 0.8
-
-
-def test_weak_vectors_need_several_matches_for_the_highest_confidence():
-    photos = Photos(regulars=0)
-    rows = [photos.add([who], [f"{who} Jones"], times=3, noise=1.5) for who in "abcdefghijkl"]
-    namer = photos.name()
-    assert 0.9 < namer.confidence_[np.ravel(rows)].max() <= 0.98

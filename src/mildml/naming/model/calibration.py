@@ -164,6 +164,7 @@ class Candidates:
         for feature, value in {
             "separation": np.log(np.clip(habits.likeness.own / habits.likeness.spread, 0.7, 10)),
             "collection_size": np.log(np.clip(habits.n_faces, 10, 12_000)),
+            "returns": np.log(habits.returns),
             "complete_share": habits.complete_share,
             "pictured_habit": habits.weights["pictured"],
             "order_habit": habits.weights["mention_order"] * (1 - habits.sorted_share),
@@ -205,7 +206,9 @@ class Candidates:
         if network:
             names, features = self.described()
             parts = np.array_split(features, len(features) // BATCH + 1)
-            log_odds = np.concatenate([network(names, part) for part in parts])
+            log_odds = np.concatenate(
+                [starting_odds(part) + network(names, part) for part in parts]
+            )
             chances[self.is_fitted] = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
         chances = np.minimum(chances, self._personhood()[self.label])
         answered = self._padded(self.stated.answered)
@@ -230,6 +233,11 @@ class Candidates:
         misses = np.bincount(pairs.pair_label, mentions, n_labels) - photos
         odds = weights * RECURRENCE_RATIO ** np.clip(photos - 1 - misses, 0, MOST_RECURRENCES)
         return np.asarray(odds / (odds + 1 - weights))
+
+
+def starting_odds(features: Vectors) -> Vectors:
+    """What the network adds to. The joint model is too bold, as faces are not independent."""
+    return np.asarray(0.7 * features[:, 0])
 
 
 def _logit(chances: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mildml.arrays import Floats
+from mildml.arrays import Floats, Indices
 from mildml.naming.model.likeness import Likeness
 from mildml.naming.pairs import Pairs
 from mildml.naming.photo.caption import Captions
@@ -17,6 +17,8 @@ from mildml.naming.photo.marginals import pair_probabilities
 TERMS = ("pictured", "prominence", "mention_order", "left_to_right")
 USUAL_WEIGHTS = np.array([0.0, 1.0, 1.0, 0.0])
 SPREADS = np.array([1.0, 0.25, 0.35, 0.6])
+USUAL_RETURNS, RETURNS_WORTH = 3.0, 4  # and how many faces that guess is worth
+UNNOTICED = 2.0  # about half of those who seem new are poor pictures of someone known
 LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])
 
 
@@ -30,6 +32,8 @@ class Habits:
     full_name_share: float  # of names: those of more than one word
     complete_share: float  # of lists: those with as many names as faces
     n_faces: int
+    # The odds that a face which its caption does not name is of someone seen in other photos.
+    returns: float = UNNOTICED * USUAL_RETURNS
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -59,6 +63,14 @@ class Habits:
             return cls(**fields | {"likeness": Likeness(**fields["likeness"]), "weights": weights})
         except (KeyError, TypeError) as error:
             raise ValueError(f"habits must be the habits_ of an earlier fit ({error!r}).") from None
+
+
+def count_returns(person: Indices, unlisted: Floats) -> float:
+    """`Habits.returns`, from each face's person and its chance of having no listed name."""
+    recurs = np.bincount(person)[person] > 1
+    newcomers = RETURNS_WORTH / (1 + USUAL_RETURNS)
+    odds = (unlisted @ recurs + USUAL_RETURNS * newcomers) / (unlisted @ ~recurs + newcomers)
+    return float(UNNOTICED * odds)
 
 
 def fit_weights(

@@ -15,7 +15,7 @@ from mildml.bags.parse import run_starts
 from mildml.naming.neighbours import unit_length
 from mildml.naming.pairs import Pairs, run_numbers, run_places
 
-STRANGER_TAIL, OWN_TAIL = 16, 6  # degrees of freedom of the two Student distributions
+STRANGER_TAIL, OWN_TAIL = 14, 5  # degrees of freedom of the two Student distributions
 # One person's cosines spread this much more than strangers', or by this share of their level.
 OWN_SPREAD, OWN_SHARE = 1.25, 0.22
 # About this many of a collection's faces are of a person's close family, who are this much as
@@ -108,8 +108,9 @@ def measure_strangers(X: Vectors, pairs: Pairs, weak_features: bool = False) -> 
     else:
         # The mean of a few people would push them to opposite sides, so go only as far towards
         # it as brings their median inner product to 0.
-        shared = np.median(products(sample, first, sample, second)) / max(centre @ centre, 1e-60)
-        centre *= 1 - np.sqrt(1 - np.clip(shared, 0, 1))
+        centred = sample - centre.astype(np.float32)
+        overshoot = -np.median(products(centred, first, centred, second))
+        centre *= 1 - np.sqrt(np.clip(overshoot / max(centre @ centre, 1e-60), 0, 1))
     points = Likeness(centre.tolist(), usual, lift=lift).points(sample)
     seen = _stretched(products(points, first, points, second))
     spread = max(np.quantile(seen, 0.95) / 1.7, np.quantile(seen, 0.84), usual / 2)

@@ -10,8 +10,6 @@ from mildml.arrays import Floats, Indices
 from mildml.naming.model.listed import Listed
 from mildml.naming.pairs import best_of_each, distinct
 
-# A face is someone's with odds of this, times their share of all faces, against a newcomer's.
-RETURNS = 10.0
 CONFLICT = 4.0  # log odds against two sets of faces being one, for each photo that holds both
 
 
@@ -31,7 +29,7 @@ def merge_persons(listed: Listed, of_face: Indices) -> Indices:
     members = csr_array((np.ones(n_faces, np.float32), (of_face, np.arange(n_faces))))
     members.resize(n_persons, n_faces)
     gain = habits.likeness.between(members @ listed.points, sizes, one, other)
-    gain += np.log(RETURNS * np.maximum(sizes[one], sizes[other]) / habits.n_faces)
+    gain += np.log(habits.returns * np.maximum(sizes[one], sizes[other]) / habits.n_faces)
     one, other, gain = one[gain > 0], other[gain > 0], gain[gain > 0]
 
     photos = csr_array((np.ones(n_faces), (of_face, pairs.bag_of_face)), (n_persons, pairs.n_bags))

@@ -10,7 +10,8 @@ import numpy as np
 from mildml.arrays import Flags, Floats, Indices
 from mildml.naming.model.comparison import Comparison, Match
 from mildml.naming.model.listed import Listed, agree, learn_habits
-from mildml.naming.model.merging import RETURNS, merge_persons
+from mildml.naming.model.merging import merge_persons
+from mildml.naming.model.habits import count_returns
 from mildml.naming.model.swaps import name_posterior
 from mildml.naming.pairs import best_of_each, distinct, group_sums
 
@@ -41,12 +42,20 @@ def find_persons(listed: Listed) -> tuple[Listed, Persons]:
 
     def by_looks() -> Floats:
         names = name_posterior(listed, looks)
-        return np.maximum(names[looks[pairs.face], pairs.pair_label], answered)
+        own = looks[pairs.face], pairs.pair_label
+        # A group that keeps coming with a name and has no other may be its person at another age.
+        _, cell = np.unique(own[0] * len(pairs.labels) + own[1], return_inverse=True)
+        recurs = group_sums(listed.share, cell) > 1.5
+        another_age = (1 - names.sum(axis=1)[own[0]]) * listed.prior * recurs
+        return np.maximum(names[own] + another_age, answered)
 
     if len(pairs.face):
         listed = learn_habits(listed, by_looks())
         listed = agree(listed, by_looks())
     posterior = listed.posterior
+    if not listed.is_part:
+        returns = count_returns(looks, 1 - pairs.by_face(posterior))
+        listed = replace(listed, habits=replace(listed.habits, returns=returns))
     of_face, weight = _likeliest(listed, pairs.face, pairs.pair_label, posterior)
     for number in range(ROUNDS):
         for _ in range(1 if number else FIRST_MERGES - 1):
@@ -97,7 +106,7 @@ def _reassign(listed: Listed, of_face: Indices, weight: Floats, of_listed: Float
     compare = Comparison(listed.points, every_face, every_person, listed.source[every_face])
     match = compare(weights, habits.likeness)
     evidence = match.log_ratio
-    every_odds = np.exp(evidence) * RETURNS * match.faces / habits.n_faces
+    every_odds = np.exp(evidence) * habits.returns * match.faces / habits.n_faces
     odds = every_odds[n_listed:]
 
     seat = np.unique(pairs.bag_of_face[face] * n_persons + person, return_inverse=True)[1]
