@@ -9,9 +9,9 @@ import numpy as np
 
 from mildml.arrays import Flags, Floats, Indices
 from mildml.naming.model.comparison import Comparison, Match
+from mildml.naming.model.habits import count_returns
 from mildml.naming.model.listed import Listed, agree, learn_habits
 from mildml.naming.model.merging import merge_persons
-from mildml.naming.model.habits import count_returns
 from mildml.naming.model.swaps import name_posterior
 from mildml.naming.pairs import best_of_each, distinct, group_sums
 
