@@ -1,12 +1,14 @@
 """How a collection's captions relate to its photos, as far as its recurring faces show."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
-from mildml.naming.model.resemblance import Resemblance
-from mildml.naming.pairs import Floats, Pairs
+from mildml.arrays import Floats, Indices
+from mildml.naming.model.likeness import Likeness
+from mildml.naming.pairs import Pairs
+from mildml.naming.photo.caption import Captions
 from mildml.naming.photo.marginals import pair_probabilities
 
 # The weight of each of the layout's terms in news photos, and how far other collections stray:
@@ -15,6 +17,8 @@ from mildml.naming.photo.marginals import pair_probabilities
 TERMS = ("pictured", "prominence", "mention_order", "left_to_right")
 USUAL_WEIGHTS = np.array([0.0, 1.0, 1.0, 0.0])
 SPREADS = np.array([1.0, 0.25, 0.35, 0.6])
+USUAL_RETURNS, RETURNS_WORTH = 3.0, 4  # and how many faces that guess is worth
+UNNOTICED = 2.0  # about half of those who seem new are poor pictures of someone known
 LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])
 
 
@@ -22,25 +26,51 @@ LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])
 class Habits:
     """All that a fit learns about its collection as a whole."""
 
-    weights: Floats
-    resemblance: Resemblance
+    likeness: Likeness
+    weights: dict[str, float]  # of the layout's terms
     sorted_share: float  # of lists of names
     full_name_share: float  # of names: those of more than one word
-    sure_from: float = 1.0  # the least confidence that is safe without review
+    complete_share: float  # of lists: those with as many names as faces
+    n_faces: int
+    # The odds that a face which its caption does not name is of someone seen in other photos.
+    returns: float = UNNOTICED * USUAL_RETURNS
 
     def to_dict(self) -> dict[str, Any]:
-        weights = dict(zip(TERMS, self.weights.tolist(), strict=True))
-        return vars(self) | {"weights": weights, "resemblance": self.resemblance.to_dict()}
+        return asdict(self)
+
+    @classmethod
+    def usual(cls, likeness: Likeness, captions: Captions) -> "Habits":
+        """Before any faces are compared."""
+        pairs = captions.pairs
+        complete = np.count_nonzero(pairs.mention_counts == pairs.face_counts)
+        return cls(
+            likeness,
+            dict(zip(TERMS, USUAL_WEIGHTS.tolist(), strict=True)),
+            captions.sorted_share,
+            captions.full_name_share,
+            float((complete + 4) / (np.count_nonzero(pairs.mention_counts) + 10)),
+            len(pairs.source_row),
+        )
+
+    @property
+    def weight_vector(self) -> Floats:
+        return np.array([self.weights[term] for term in TERMS])
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Habits":
         try:
-            weights = np.array([fields["weights"][term] for term in TERMS])
-            resemblance = Resemblance.from_dict(fields["resemblance"])
-            shares = fields["sorted_share"], fields["full_name_share"], fields["sure_from"]
-            return cls(weights, resemblance, *shares)
+            weights = {term: fields["weights"][term] for term in TERMS}
+            return cls(**fields | {"likeness": Likeness(**fields["likeness"]), "weights": weights})
         except (KeyError, TypeError) as error:
             raise ValueError(f"habits must be the habits_ of an earlier fit ({error!r}).") from None
+
+
+def count_returns(person: Indices, unlisted: Floats) -> float:
+    """`Habits.returns`, from each face's person and its chance of having no listed name."""
+    recurs = np.bincount(person)[person] > 1
+    newcomers = RETURNS_WORTH / (1 + USUAL_RETURNS)
+    odds = (unlisted @ recurs + USUAL_RETURNS * newcomers) / (unlisted @ ~recurs + newcomers)
+    return float(UNNOTICED * odds)
 
 
 def fit_weights(
@@ -58,7 +88,7 @@ def fit_weights(
         pairs.name_set[: bags.stop], return_inverse=True, return_counts=True
     )
     worth = np.minimum(3 / counts[company], 1)[bag]
-    for _ in range(5):
+    for _ in range(6):
         scores = fixed + terms @ weights
         surprise = pair_probabilities(pairs, scores + evidence, bags)
         surprise -= pair_probabilities(pairs, scores, bags)

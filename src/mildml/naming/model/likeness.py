@@ -15,12 +15,12 @@ from mildml.bags.parse import run_starts
 from mildml.naming.neighbours import unit_length
 from mildml.naming.pairs import Pairs, run_numbers, run_places
 
-STRANGER_TAIL, OWN_TAIL = 30, 4  # degrees of freedom of the two Student distributions
+STRANGER_TAIL, OWN_TAIL = 14, 5  # degrees of freedom of the two Student distributions
 # One person's cosines spread this much more than strangers', or by this share of their level.
 OWN_SPREAD, OWN_SHARE = 1.25, 0.22
 # About this many of a collection's faces are of a person's close family, who are this much as
 # alike as one person is.
-KIN_FACES, MOST_KIN, KIN_SHARE_OF_OWN = 10, 0.1, 0.35
+KIN_FACES, MOST_KIN, KIN_SHARE_OF_OWN = 3, 0.1, 0.35
 # What is assumed of a collection too small to tell, and how many faces that is worth.
 USUAL_SPREAD, WEAK_SPREAD, SPREAD_WORTH = 0.13, 0.26, 8
 USUAL_OWN, OWN_WORTH = 0.55, 4
@@ -63,20 +63,25 @@ class Likeness:
         lengths = a / np.maximum(n_a, 1e-30), b / np.maximum(n_b, 1e-30)
         return np.where(a * b > 0, self.at_cosine(cosine, *lengths, kin=kin), 0.0)
 
+    def between(self, sums: Vectors, n: ArrayLike, one: Indices, other: Indices) -> Floats:
+        """`log_ratio` for couples of rows of `sums`, without copying them all."""
+        norms = np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-15)
+        cosine = products(sums, one, sums, other) / (norms[one] * norms[other])
+        lengths = norms / np.maximum(n, 1e-30)
+        return self.at_cosine(cosine, lengths[one], lengths[other])
+
     def at_cosine(
         self, cosine: ArrayLike, length: ArrayLike = 1, other_length: ArrayLike = 1, kin: float = 0
     ) -> Floats:
         """`log_ratio` for two averages of those lengths: 1 for a single face, less for several."""
         shortest = np.sqrt(self.own)
         lengths = np.maximum(length, shortest) * np.maximum(other_length, shortest)
-        seen = _stretched(cosine)
+        seen = np.maximum(_stretched(cosine), -self.spread)
         expected = _stretched(np.minimum(self.own / lengths, (1 + self.own) / 2))
         own_spread = max(OWN_SPREAD * self.spread, OWN_SHARE * float(_stretched(self.own)))
-        # Each density is held flat beyond its peak, so that the ratio never falls.
-        own = _student(np.maximum(expected - seen, 0), own_spread, OWN_TAIL)
-        stranger = _student(np.maximum(seen, 0), self.spread, STRANGER_TAIL)
-        beyond_kin = np.maximum(seen - KIN_SHARE_OF_OWN * expected, 0)
-        relative = _student(beyond_kin, own_spread, STRANGER_TAIL)
+        own = _student(seen - expected, own_spread, OWN_TAIL)
+        stranger = _student(seen, self.spread, STRANGER_TAIL)
+        relative = _student(seen - KIN_SHARE_OF_OWN * expected, own_spread, STRANGER_TAIL)
         kin = max(kin, self.kin)
         return np.asarray(np.log(own / ((1 - kin) * stranger + kin * relative + 1e-300)))
 
@@ -103,8 +108,9 @@ def measure_strangers(X: Vectors, pairs: Pairs, weak_features: bool = False) -> 
     else:
         # The mean of a few people would push them to opposite sides, so go only as far towards
         # it as brings their median inner product to 0.
-        shared = np.median(products(sample, first, sample, second)) / max(centre @ centre, 1e-60)
-        centre *= 1 - np.sqrt(1 - np.clip(shared, 0, 1))
+        centred = sample - centre.astype(np.float32)
+        overshoot = -np.median(products(centred, first, centred, second))
+        centre *= 1 - np.sqrt(np.clip(overshoot / max(centre @ centre, 1e-60), 0, 1))
     points = Likeness(centre.tolist(), usual, lift=lift).points(sample)
     seen = _stretched(products(points, first, points, second))
     spread = max(np.quantile(seen, 0.95) / 1.7, np.quantile(seen, 0.84), usual / 2)
