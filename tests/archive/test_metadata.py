@@ -122,9 +122,11 @@ def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path, text):
 def test_words_for_no_name_and_for_categories_are_not_people(tmp_path):
     tags = ["People|Unknown", "Personen|Unbestätigt", "Personnes|Homme inconnu", "People|Friends"]
     tags += ["Persone|Ada Neri", "Люди|Неизвестные", "People|Person 12", "People|Mum", "Sin nombre"]
-    body = bag("d:subject", *tags) + bag("ext:PersonInImage", "Unnamed", "未知", "Al Person")
+    body = bag("d:subject", *tags) + bag(
+        "ext:PersonInImage", "Unnamed", "未知", "N/A", "Na", "Cara"
+    )
     metadata = read(photo(tmp_path / "a.jpg", xmp=packet(body)))
-    assert (metadata.people, metadata.keywords) == (("Al Person", "Ada Neri", "Mum"), ())
+    assert (metadata.people, metadata.keywords) == (("Na", "Cara", "Ada Neri", "Mum"), ())
 
 
 @pytest.mark.parametrize("suffix", ["gif", "jp2", "avif"])

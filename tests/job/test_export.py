@@ -234,15 +234,17 @@ def test_a_scanners_files_belong_to_their_photo_and_no_photo_is_lost(job, exif):
     for back in (f"{stem}_b.jpg", "020 verso.jpg", "1904_b.jpg"):
         Image.new("L", (300, 200), 230 + len(back)).save(job.photos / back)
     (job.photos / "020 verso.txt").write_text("Written by Ida Rowe")
+    Image.linear_gradient("L").save(job.photos / "022_b.jpg")  # a view with nobody in it
     for name in ("021_a.jpg", "021_b.jpg", "1904_a.jpg"):
         shutil.copy(other, job.photos / name)
     job.name()
     with Project() as project:
         backs = {photo.path: photo.back for photo in stored_photos(project)}
-    assert len(backs) == 24 + 5 and not {f"{stem}_a.jpg", f"{stem}_b.jpg"} & backs.keys()
+    assert len(backs) == 24 + 6 and not {f"{stem}_a.jpg", f"{stem}_b.jpg"} & backs.keys()
     assert {p: b for p, b in backs.items() if b} == {
         face.path: f"{stem}_b.jpg",
         "020.jpg": "020 verso.jpg",
+        "022.jpg": "022_b.jpg",
     }
     job.run("export", "--embed")
     assert (

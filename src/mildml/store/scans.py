@@ -10,7 +10,7 @@ from mildml.store.project import Project, to_json
 
 @dataclass(frozen=True)
 class Scanned:
-    """It is judged again when either file changes. A copy has a `scale` and a `turn` of its own."""
+    """It is judged again when either file, or the detector, changes. A copy has a `scale` and a `turn` of its own."""
 
     kind: str
     front: str
@@ -18,8 +18,10 @@ class Scanned:
     modified: int
     front_size: int
     front_modified: int
+    features: str
     companions_stamp: str = ""
     fits: bool = False  # its pixels bear its name out
+    shows_more: bool = False  # it is no plain paper, and may have faces that were missed
     says_more: bool = False  # it has a caption or names that the front lacks
     attached: bool = False  # it is no photo in its own right
     scale: float = 1.0

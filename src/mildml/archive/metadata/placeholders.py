@@ -18,7 +18,7 @@ _LONGEST_BOILERPLATE = 100
 # The top of a tree of people's tags, in the languages that photo tools come in.
 _PEOPLE = """
     people persons person faces face who names personen gesichter gesicht namen personnes personne
-    visages visage personas persona gente caras cara rostros rostro persone volti volto pessoas
+    visages visage personas persona gente caras rostros rostro persone volti volto pessoas
     pessoa rostos persoas persones mensen persoon gezichten gezicht personer personar ansikten
     ansigter ansikter ihmiset henkilöt henkilö kasvot inimesed fólk ludzie osoby osoba twarze lidé
     ľudia ljudje osobe emberek személyek oameni persoane kişiler cilvēki žmonės daoine jendartea
@@ -38,7 +38,7 @@ _UNKNOWN = re.compile(
     r"|αγνωστ\w+|مجهولة?|अज्ञात|不明|未知|未确认|未命名|已忽略|名称未設定|f{16}"
 )
 _NO_NAME = """
-    no-name not-named not-identified not-known n-n n-a none null add-name name nobody other others
+    no-name noname not-named not-identified not-known n-n nn n-a none null add-name name nobody other others
     ohne-namen kein-name nicht-identifiziert sans-nom non-confirmé non-identifié sin-nombre
     sin-confirmar sin-identificar sem-nome sem-confirmação senza-nome non-confermati
     sense-confirmació sen-confirmar geen-naam zonder-naam utan-namn uden-navn uten-navn
@@ -54,7 +54,7 @@ _GROUPS = """
     rodina přátelé család barátok семья друзья родственники 家族 友人 家人 朋友 가족 친구
 """
 _PEOPLE_KEYS = frozenset(map(name_key, _PEOPLE.split()))
-_KEYS = _PEOPLE_KEYS.union(map(name_key, (_NO_NAME + _GROUPS).split()))
+_PHRASES = frozenset(" ".join(name_words(text)) for text in (_PEOPLE + _NO_NAME + _GROUPS).split())
 
 
 def is_boilerplate(caption: str, cameras: Iterable[str] = ()) -> bool:
@@ -70,5 +70,5 @@ def is_people_branch(keyword: str) -> bool:
 def is_placeholder(name: str) -> bool:
     """Whether it is a tool's word for a face without a name, or for a category of people."""
     words = [word for word in name_words(name) if not word.isdigit()]
-    key = "".join(words).rstrip("0123456789")
-    return not key or key in _KEYS or any(map(_UNKNOWN.fullmatch, words))
+    phrase = " ".join(words).rstrip("0123456789")
+    return not phrase or phrase in _PHRASES or any(map(_UNKNOWN.fullmatch, words))

@@ -126,8 +126,9 @@ def _copy_into(rdf: xmp.Element, other: xmp.Element | None, photo: Sources) -> l
 
 
 def _carried(blocks: Blocks, other: xmp.Element | None) -> list[Statement]:
-    if blocks.problems:
-        raise UnreadableFile(blocks.problems[0])
+    # Cameras often damage their own EXIF, and what could be read of it is carried all the same.
+    if problem := next((problem for problem in blocks.problems if "EXIF" not in problem), None):
+        raise UnreadableFile(problem)
     return carried_statements(blocks, other)
 
 

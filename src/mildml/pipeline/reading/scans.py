@@ -1,7 +1,7 @@
 """Attaching a scanner's further files to their photo: its back, and its enhanced copy.
 
-A file is attached only if that loses nothing. It has no face that the photo lacks, nothing else is
-said about it, and the user has answered nothing in it.
+A file is attached only if that loses nothing. It shows nothing that the photo lacks, nothing else is
+said about it, and the user has answered nothing in it. A back that stays a photo is still linked.
 """
 
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
@@ -24,6 +24,8 @@ from mildml.store.scans import Scanned, load_scans, save_scans
 
 # Restoring colour and contrast changes grey levels, but hardly their pattern.
 _SAME_PICTURE_CORRELATION = 0.9
+# In grey levels. Handwriting and stamps average out in a sketch; the parts of a picture do not.
+_PAPER_SPREAD = 15
 _SAME_PLACE_OVERLAP = 0.75
 _SAME_SHAPE_TOLERANCE = 0.01
 
@@ -44,9 +46,10 @@ def attach_scans(
     scans, tasks = {}, {}
     for side in sides:
         pair = own, front = files[side.path], files[side.front]
-        new = Scanned(side.kind, front.path, own.size, own.modified, front.size, front.modified)
+        stamps = own.size, own.modified, front.size, front.modified
+        new = Scanned(side.kind, front.path, *stamps, features)
         old = earlier.get(side.path)
-        same_files = old is not None and astuple(old)[:6] == astuple(new)[:6]
+        same_files = old is not None and astuple(old)[:7] == astuple(new)[:7]
         scan = earlier[side.path] if same_files else new
         stamp = f"{own.companions_stamp}/{front.companions_stamp}"
         scans[side.path] = replace(scan, companions_stamp=stamp)
@@ -68,8 +71,8 @@ def attach_scans(
             scans[side.path] = _judge(scans[side.path], side, found, features)
         photo, scan = known.get(side.path), scans[side.path]
         answered = photo and any(face.decided for face in faces_of(project, photo.id))
-        is_photo = bool(not scan.fits or scan.says_more or answered or side.path in catalogued)
-        scans[side.path] = replace(scan, attached=not is_photo)
+        more = scan.shows_more or scan.says_more or answered or side.path in catalogued
+        scans[side.path] = replace(scan, attached=scan.fits and not more)
     if scans != earlier:
         save_scans(project, scans)
     if attached := sum(scan.attached for scan in scans.values()):
@@ -83,7 +86,8 @@ def _judge(scan: Scanned, side: Side, found: Mapping[str, Examined], features: s
     if photo.faces is None:
         return scan
     if side.kind == "back":
-        return replace(scan, fits=not photo.faces)
+        spread = np.std(list(photo.sketch or b""))
+        return replace(scan, fits=not photo.faces, shows_more=bool(spread > _PAPER_SPREAD))
     fits = _is_same_picture(photo, front, SAME_FACE_COSINE[features])
     return replace(scan, fits=fits, scale=photo.width / front.width, turn=photo.turn)
 
