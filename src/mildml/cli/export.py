@@ -132,4 +132,6 @@ def _print_changes(export: "Export", verb: str, embed: bool, each: bool) -> None
         f"{verb} {' and '.join(files)}: {number_of(added, 'name')} added, "
         f"{removed:,} taken back; {export.unchanged:,} already up to date"
     )
+    if copies := sum(not (change.added or change.removed) for change in export.changes):
+        print_line(f"{number_of(copies, 'sidecar')} only needed the photo's own caption or details")
     print_examples("Faces that keep another tool's name beside ours", export.conflicts)
