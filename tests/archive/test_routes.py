@@ -53,6 +53,12 @@ def test_photo_xmp_is_as_safe_as_the_longer_name_and_is_kept_up_to_date(tmp_path
     assert export(tmp_path, ANN, log=log)[0] == []
 
 
+def test_photo_xmp_is_written_though_the_photo_holds_the_names(tmp_path, exiftool):
+    photo(tmp_path / "a.jpg")
+    log = export(tmp_path, ANN, embed=True)[2]
+    assert export(tmp_path, ANN, short=True, log=log)[0] == ["a.xmp"]
+
+
 def test_photo_xmp_is_not_written_where_it_would_stand_for_another_photo(tmp_path):
     photo(tmp_path / "a.jpg"), photo(tmp_path / "a.png"), photo(tmp_path / "c.jpg")
     photo(tmp_path / "b.jpg", xmp=packet(description("Fair")))

@@ -10,7 +10,10 @@ from mildml.store.project import Project, to_json
 
 @dataclass(frozen=True)
 class Scanned:
-    """It is judged again when either file, or the detector, changes. A copy has a `scale` and a `turn` of its own."""
+    """It is judged again when either file, or the detector, changes.
+
+    A copy has a `scale` and a `turn` of its own.
+    """
 
     kind: str
     front: str

@@ -38,7 +38,8 @@ _UNKNOWN = re.compile(
     r"|αγνωστ\w+|مجهولة?|अज्ञात|不明|未知|未确认|未命名|已忽略|名称未設定|f{16}"
 )
 _NO_NAME = """
-    no-name noname not-named not-identified not-known n-n nn n-a none null add-name name nobody other others
+    no-name noname not-named not-identified not-known n-n nn n-a none null add-name name
+    nobody other others
     ohne-namen kein-name nicht-identifiziert sans-nom non-confirmé non-identifié sin-nombre
     sin-confirmar sin-identificar sem-nome sem-confirmação senza-nome non-confermati
     sense-confirmació sen-confirmar geen-naam zonder-naam utan-namn uden-navn uten-navn

@@ -85,7 +85,9 @@ def plan_sidecar(
     if edit.removed and not any(map(mwg_items, packets)):
         xmp.delete(rdf, MWG)
     follows = stamp and (was_following or names.ours) and copies.statements(rdf) != before
-    changed = bool(edit.added or edit.removed or follows or (to and names.regions and not stamp))
+    # Names that the photo itself holds need no sidecar, unless its tool looks nowhere else.
+    needed = (to or short) and names.regions and not stamp
+    changed = bool(edit.added or edit.removed or follows or needed)
     if changed:
         check_writable(target, to or root)
     if changed and not exists:

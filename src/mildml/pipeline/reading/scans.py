@@ -1,7 +1,7 @@
 """Attaching a scanner's further files to their photo: its back, and its enhanced copy.
 
-A file is attached only if that loses nothing. It shows nothing that the photo lacks, nothing else is
-said about it, and the user has answered nothing in it. A back that stays a photo is still linked.
+A file is attached only if that loses nothing. It shows nothing that the photo lacks, nothing else
+is said about it, and the user has answered nothing in it. A back is linked in any case.
 """
 
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
