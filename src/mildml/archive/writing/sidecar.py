@@ -85,7 +85,9 @@ def plan_sidecar(
     if edit.removed and not any(map(mwg_items, packets)):
         xmp.delete(rdf, MWG)
     follows = stamp and (was_following or names.ours) and copies.statements(rdf) != before
-    changed = bool(edit.added or edit.removed or follows or (to and names.regions and not stamp))
+    # Names that the photo itself holds need no sidecar, unless its tool looks nowhere else.
+    needed = (to or short) and names.regions and not stamp
+    changed = bool(edit.added or edit.removed or follows or needed)
     if changed:
         check_writable(target, to or root)
     if changed and not exists:
@@ -126,8 +128,9 @@ def _copy_into(rdf: xmp.Element, other: xmp.Element | None, photo: Sources) -> l
 
 
 def _carried(blocks: Blocks, other: xmp.Element | None) -> list[Statement]:
-    if blocks.problems:
-        raise UnreadableFile(blocks.problems[0])
+    # Cameras often damage their own EXIF, and what could be read of it is carried all the same.
+    if problem := next((problem for problem in blocks.problems if "EXIF" not in problem), None):
+        raise UnreadableFile(problem)
     return carried_statements(blocks, other)
 
 
