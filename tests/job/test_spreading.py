@@ -21,7 +21,6 @@ WIFE, HUSBAND = "Odile Quennell", "Ulric Quennell"  # only ever pictured and lis
 STRANGER, STAR = "a stranger", "Zora Vexley"
 COUPLE = [([WIFE, HUSBAND], [WIFE, HUSBAND]), ([HUSBAND, WIFE], [WIFE, HUSBAND])]
 CROWD = draw_photos(np.random.default_rng(0), 900)
-needs_faces_without_captions = pytest.mark.xfail(reason="the namer does not reach them yet")
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +59,6 @@ def test_one_answer_settles_an_inseparable_couple_and_undoing_it_unsettles_them(
     assert "named" not in statuses(album, HUSBAND)
 
 
-@needs_faces_without_captions
 def test_naming_one_unknown_face_reaches_its_group_and_undo_restores_that(album):
     faces = album.faces(STRANGER)
     assert (
@@ -133,7 +131,6 @@ def test_local_naming_agrees_with_the_whole(album):
     assert np.mean([before[face] == after[face] for face in faces]) > 0.95
 
 
-@needs_faces_without_captions
 def test_in_a_large_project_new_photos_join_known_people_and_groups(album, monkeypatch):
     monkeypatch.setattr(updating, "_SMALL_PROJECT", 0)
     monkeypatch.setattr(naming, "name_everything", None)

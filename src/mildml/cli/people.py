@@ -83,7 +83,7 @@ def _change(function: Callable[..., Outcome]) -> Callable[..., None]:
 @command.command("list")
 @_shared_options
 def list_(project: Path, as_json: bool) -> None:
-    """List people with their numbers of faces, and the merges that are in doubt."""
+    """List people, and who may be the same person."""
     _print_people(project, as_json)
 
 
@@ -113,7 +113,7 @@ def rename(store: Project, name: str, new_name: str, namesake: bool) -> Outcome:
 @click.argument("name")
 @_change
 def accept(store: Project, name: str) -> Outcome:
-    """Accept a numbered label, such as "John Smith (2)", so that it is exported."""
+    """Let a label such as "John Smith (2)" be exported."""
     from mildml.pipeline import decisions
 
     person = people.find_person(store, name)
@@ -152,7 +152,7 @@ def apart(store: Project, name: str, other: str) -> Outcome:
 @click.option("--as", "new_name", metavar="NAME", help='The new person; by default "NAME (2)".')
 @_change
 def split(store: Project, name: str, photos: tuple[str, ...], new_name: str | None) -> Outcome:
-    """Say that in these PHOTOS, the face with this NAME is somebody else."""
+    """Say that in these PHOTOS, NAME is somebody else."""
     from mildml.pipeline import decisions
 
     person = people.find_person(store, name)
@@ -167,7 +167,7 @@ def split(store: Project, name: str, photos: tuple[str, ...], new_name: str | No
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @_change
 def forget(store: Project, name: str, keep: tuple[str, ...], yes: bool) -> Outcome:
-    """Erase a person's names, vectors and thumbnails from the project, for good."""
+    """Erase a person's names and faces, for good."""
     from mildml.pipeline import decisions
     from mildml.pipeline.export.regions import BACKUPS
 

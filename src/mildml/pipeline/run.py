@@ -18,9 +18,9 @@ from mildml.pipeline.reading.scans import attach_scans
 from mildml.pipeline.rehearsal import compiling_meanwhile
 from mildml.pipeline.updating import needs_whole_naming, update_names
 from mildml.store.faces import photos_with_lost_answers
+from mildml.store.headcounts import miscounted_photos
 from mildml.store.photos import (
     drop_missing,
-    miscounted_photos,
     photos_lacking_faces,
     problems_by_photo,
 )

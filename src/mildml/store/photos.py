@@ -106,6 +106,7 @@ def save_content(project: Project, photo_id: int | None, content: Content) -> in
         f" SET ({columns}) = ({marks}), missing = 0 RETURNING id",
         (photo_id, *content, *content),
     ).fetchall()
+    note_change(project, row)
     return int(row[0])
 
 
@@ -195,27 +196,6 @@ def photos_lacking_faces(project: Project) -> list[str]:
         " AND NOT EXISTS (SELECT 1 FROM face WHERE photo_id = photo.id) ORDER BY path"
     )
     return [path for (path,) in rows]
-
-
-def miscounted_photos(project: Project) -> list[tuple[str, int, int]]:
-    """Groups whose counts of names and faces differ, while someone listed has no sure face.
-
-    With one name or two, a bystander or an absent person is too usual to be worth a look.
-    """
-    rows = project.db.execute(
-        "WITH listed AS NOT MATERIALIZED (SELECT photo_id, person_id FROM mention"
-        "  WHERE certainty > 0.5 AND json_extract(position, '$.pictured') IS NOT 0"
-        "  AND (photo_id, person_id) NOT IN hidden_person)"
-        " SELECT path, names, faces FROM (SELECT photo_id AS id, names, (SELECT count(*) FROM face"
-        "  WHERE photo_id = own.photo_id AND (active OR verdict = 'forgotten')) AS faces"
-        "  FROM (SELECT photo_id, count(*) AS names FROM listed GROUP BY 1 HAVING names > 2) own)"
-        " JOIN photo USING (id) WHERE NOT missing AND faces NOT IN (0, names)"
-        " AND EXISTS (SELECT 1 FROM listed WHERE photo_id = photo.id AND person_id NOT IN"
-        "  (SELECT person_id FROM face WHERE photo_id = photo.id"
-        "   AND status IN ('confirmed', 'imported', 'named')))"
-        " ORDER BY min(names, faces) DESC, path"
-    )
-    return [tuple(row) for row in rows]
 
 
 def problems_by_photo(project: Project) -> dict[str, list[str]]:

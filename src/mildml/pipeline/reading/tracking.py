@@ -66,7 +66,6 @@ def track_faces(
             stored.mark_lost(project, [face.id for face in gone if face.decided])
         if turn or before.features != features:
             erase_vectors(project, [face.id for face in gone])
-    note_change(project, [photo_id])
 
 
 def _turn_since(before: StoredPhoto, photo: Examined) -> int | None:
