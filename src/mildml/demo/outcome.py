@@ -18,7 +18,7 @@ _COLOURS = {"named": "#3ddc84", "suggested": "#ffc53d", "wrong": "#ff5c5c", "unk
 @dataclass(frozen=True)
 class Score:
     faces: int
-    right: int  # given their name, or none where the caption leaves them out
+    right: int  # given their own name, whether or not their photo's caption has it
     named: int
     named_right: int
 
@@ -38,14 +38,10 @@ def score(matches: list[tuple[Sitter, Result | None]]) -> Score:
     named = [(sitter, face) for sitter, face in matches if face and face.status == "named"]
     return Score(
         faces=len(matches),
-        right=sum(face is not None and _is_right(sitter, face) for sitter, face in matches),
+        right=sum(face is not None and face.person == sitter.name for sitter, face in matches),
         named=len(named),
-        named_right=sum(_is_right(sitter, face) for sitter, face in named),
+        named_right=sum(face.person == sitter.name for sitter, face in named),
     )
-
-
-def _is_right(sitter: Sitter, face: Result) -> bool:
-    return face.person == sitter.name or (face.person is None and not sitter.in_caption)
 
 
 def draw_sheet(album: Album, matches: list[tuple[Sitter, Result | None]], path: Path) -> None:
