@@ -1,15 +1,11 @@
 """Captions with rows and slips, aligned with faces that appear nowhere else."""
 
-from itertools import combinations
-
 import numpy as np
 import pytest
 
 from benchmarks.rows import measure
-from mildml import find_names
+from mildml import FaceNamer, find_names
 from mildml.naming.photo.alignment import align
-from mildml.naming.photo.arrangements import Arrangements
-from mildml.naming.photo.places import ASSUMED_ORDER, learn_trust, place_faces, states_a_place
 
 WIDTH = 1200
 GIVEN = ["Ida", "Tom", "Sue", "Bob", "Leo", "Ann", "Ray", "Eva", "Joe", "Amy", "Sam", "Meg"]
@@ -24,23 +20,46 @@ def row(names, y, step=110):
     return [face for face in places if face[0] is not None]
 
 
-def placement(caption, faces, scores=None, known=()):
-    mentions = [m for m in find_names(caption) if states_a_place(m.position)]
-    boxes = np.array([box for _, box in faces], float)
-    photo = Arrangements(boxes, [m.position for m in mentions], scores, WIDTH)
-    evidence = [
-        [(12 if name == m.name else -12) * (name in known) for m in mentions] for name, _ in faces
-    ]
-    return [m.name for m in mentions], place_faces(photo, np.array(evidence, float))
+def name_photos(*photos):
+    """Name photos, each given as its caption, its faces, and the names that the user confirmed.
+
+    Returns, for the first photo, each listed face's probability of its own name. No wrong name may
+    be likely. Nobody is in two photos, so that only the captions and the answers speak.
+    """
+    truth, boxes, groups, names, positions, answers = [], [], [], [], [], {}
+    for number, (caption, faces, known) in enumerate(photos):
+        mentions = find_names(caption)
+        for name, box in faces:
+            if name in known:
+                answers[len(truth)] = f"{name} {number}"
+            truth.append(f"{name} {number}")
+            boxes.append(box)
+            groups.append(number)
+            names.append([f"{mention.name} {number}" for mention in mentions])
+            positions.append([mention.position for mention in mentions])
+    namer = FaceNamer().fit(
+        np.random.default_rng(0).normal(size=(len(truth), 128)),
+        names,
+        groups=groups,
+        boxes=boxes,
+        positions=positions,
+        photo_sizes=[(WIDTH, 500)] * len(truth),
+        detector_scores=[0.65 if name.startswith("a vase") else 0.92 for name in truth],
+        answers=answers,
+    )
+    assert (
+        namer.confidence_[(namer.labels_ != truth) & namer.labels_.astype(bool)].max(initial=0)
+        < 0.9
+    )
+    return {
+        name[:-2]: confidence * (label == name)
+        for name, label, confidence in zip(truth, namer.labels_, namer.confidence_, strict=True)
+        if name in names[0]
+    }
 
 
-def right(caption, faces, trust=None, **clues):
-    """Each listed face's probability of its own name, having seen that no wrong one is sure."""
-    names, placed = placement(caption, faces, **clues)
-    found = placed.probabilities(trust)
-    own = np.array([[name == other for other in names] for name, _ in faces])
-    assert found[~own].max(initial=0) < 0.9
-    return {names[j]: found[i, j] for i, j in zip(*np.nonzero(own), strict=True)}
+def right(caption, faces, known=()):
+    return name_photos((caption, faces, known))
 
 
 def listed(**rows):
@@ -104,8 +123,7 @@ def test_one_answer_settles_a_shifted_row():
 @pytest.mark.parametrize("box", [(560, 200, 20, 26), (545, 185, 60, 80)])
 def test_a_false_detection_does_not_shift_a_row(box):
     faces = [*row(BACK, 190), ("a vase", box)]
-    scores = np.array([0.92] * 6 + [0.65])
-    assert min(right("L-R: " + ", ".join(BACK), faces, scores=scores).values()) > 0.95
+    assert min(right("L-R: " + ", ".join(BACK), faces).values()) > 0.95
 
 
 @pytest.mark.parametrize("shows", [False, True])
@@ -126,8 +144,8 @@ def test_a_bare_row_one_is_settled_by_counts_or_stays_in_doubt():
 
 
 def test_the_one_face_on_the_right_is_not_the_man_on_the_left():
-    _, placed = placement("Hans Krug (links) gegen Otto Berg", [("Otto Berg", (900, 99, 64, 85))])
-    assert placed.probabilities()[0, 0] < 0.2
+    found = right("Hans Krug (links) gegen Otto Berg", [("Otto Berg", (900, 99, 64, 85))])
+    assert found["Otto Berg"] > 0.5
 
 
 def test_one_list_for_two_rows_is_never_sure():
@@ -140,22 +158,19 @@ def test_mr_and_mrs_may_stand_either_way_round():
     assert min(found["Ida Rowe"], found["Tom Rowe"]) > 0.97
 
 
-def test_known_faces_teach_how_far_to_trust_rows_without_a_direction():
-    def trust(order):
-        photos = [list(names) for names in combinations(NAMES[:7], 4)][:20]
-        return learn_trust(
-            [
-                placement("Front row: " + ", ".join(names[::order]), row(names, 190), known=names)[
-                    1
-                ]
-                for names in photos
-            ]
-        )
+def test_answers_teach_how_far_to_trust_rows_without_a_direction():
+    def least(order, answered):
+        other = "Front row: " + ", ".join(FRONT[::order]), row(FRONT, 190), FRONT[:1]
+        photo = "Front row: " + ", ".join(BACK), row(BACK, 190), ()
+        return min(name_photos(photo, *[other] * answered).values())
 
-    assert trust(1)[0] > ASSUMED_ORDER[0] > 0.5 > trust(-1)[0]
-    caption, faces = "Front row: " + ", ".join(BACK), row(BACK, 190)
-    assert min(right(caption, faces, trust(1)).values()) > 0.97
-    assert max(right(caption, faces, trust(-1)).values()) < 0.5
+    assert least(1, 20) > least(1, 0) + 0.01 > 0.96
+    assert least(-1, 3) < 0.85
+
+
+def test_one_answer_turns_a_list_round():
+    found = right("Front row: " + ", ".join(BACK[::-1]), row(BACK, 190), known=BACK[:2])
+    assert min(found.values()) > 0.95
 
 
 def test_uneven_tilted_rows_keep_their_precision():

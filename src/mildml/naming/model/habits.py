@@ -1,6 +1,6 @@
 """How a collection's captions relate to its photos, as far as its recurring faces show."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from mildml.naming.model.likeness import Likeness
 from mildml.naming.pairs import Pairs
 from mildml.naming.photo.caption import Captions
 from mildml.naming.photo.marginals import pair_probabilities
+from mildml.naming.photo.places import ASSUMED_ORDER
 
 # The weight of each of the layout's terms in news photos, and how far other collections stray:
 # listed people are pictured; large, central faces are the listed ones; the first name is the main
@@ -34,6 +35,8 @@ class Habits:
     n_faces: int
     # The odds that a face which its caption does not name is of someone seen in other photos.
     returns: float = UNNOTICED * USUAL_RETURNS
+    # How rows that state no direction run: from the left, from the right, or in no order.
+    row_order: list[float] = field(default_factory=ASSUMED_ORDER.tolist)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -104,6 +104,20 @@ def agree(listed: Listed, start: Floats) -> Listed:
     return replace(listed, habits=replace(listed.habits, likeness=likeness), posterior=posterior)
 
 
+def revise_places(listed: Listed) -> Listed:
+    """Let the faces that are known by now shift or turn the rows that they stand in."""
+    captions, habits = listed.captions, listed.habits
+    if not captions.has_places:
+        return listed
+    evidence = listed.compare(listed.posterior * listed.share, habits.likeness).log_ratio
+    trust = captions.revise_places(evidence, np.array(habits.row_order) if listed.is_part else None)
+    scores = captions.scores(habits.weight_vector)
+    habits = replace(habits, row_order=trust.tolist())
+    return replace(
+        listed, habits=habits, scores=scores, posterior=captions.probabilities(scores, evidence)
+    )
+
+
 def _with_own(likeness: Likeness, pairs: Pairs, match: Match, chances: Floats) -> Likeness:
     label = pairs.pair_label
     faces = np.bincount(label, chances) + 1e-9

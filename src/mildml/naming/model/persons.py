@@ -10,7 +10,7 @@ import numpy as np
 from mildml.arrays import Flags, Floats, Indices
 from mildml.naming.model.comparison import Comparison, Match
 from mildml.naming.model.habits import count_returns
-from mildml.naming.model.listed import Listed, agree, learn_habits
+from mildml.naming.model.listed import Listed, agree, learn_habits, revise_places
 from mildml.naming.model.merging import merge_persons
 from mildml.naming.model.swaps import name_posterior
 from mildml.naming.pairs import best_of_each, distinct, group_sums
@@ -51,7 +51,7 @@ def find_persons(listed: Listed) -> tuple[Listed, Persons]:
 
     if len(pairs.face):
         listed = learn_habits(listed, by_looks())
-        listed = agree(listed, by_looks())
+        listed = revise_places(agree(listed, by_looks()))
     posterior = listed.posterior
     if not listed.is_part:
         returns = count_returns(looks, 1 - pairs.by_face(posterior))

@@ -11,9 +11,11 @@ from mildml.naming.pairs import Pairs
 from mildml.naming.photo.layout import describe_layout
 from mildml.naming.photo.marginals import pair_probabilities
 from mildml.naming.photo.order import trust_in_order
+from mildml.naming.photo.placed import Placed
 from mildml.naming.photo.stated import read_stated
 
 BATCH_PAIRS = 30_000
+MOST_EVIDENCE, ANSWER_EVIDENCE = 8.0, 12.0  # in log odds: a likeness, and the user's word
 
 
 class Captions:
@@ -29,7 +31,9 @@ class Captions:
         sorted_share: float | None = None,
         full_name_share: float | None = None,
     ) -> None:
-        self.pairs, self.stated = pairs, read_stated(pairs, clues)
+        self.pairs, self._placed = pairs, Placed(pairs, clues)
+        self.stated = read_stated(pairs, clues, self._placed)
+        self._revision = np.zeros(len(pairs.face), np.float32)
         texts, spelling = _spellings(pairs, clues)
         self.ordered, self.sorted_share = trust_in_order(
             pairs, clues, texts, spelling, sorted_share
@@ -57,12 +61,26 @@ class Captions:
         scores = self._fixed + self.terms @ weights
         # Another tool may have named a face that looks too small or unclear to be listed.
         np.maximum(scores, stated.scores, out=scores, where=stated.backed)
+        scores += self._revision
         if (stated.weights < 1).any():
             # Scale the chance that each doubtful name is pictured by the chance that it is a name.
             seen = np.minimum(pairs.by_mention(pair_probabilities(pairs, scores)), 0.999)
             odds = stated.weights * (1 - seen) / (1 - stated.weights * seen)
             scores += np.log(np.maximum(odds, 1e-300))[pairs.mention]
         return np.asarray(scores)
+
+    @property
+    def has_places(self) -> bool:
+        return bool(self._placed.photos)
+
+    def revise_places(self, evidence: Floats, trust: Floats | None) -> Floats:
+        """Align the lists again, now that some faces are known. See `Placed.revised`."""
+        stated, before = self.stated, self._placed.scores
+        known = np.clip(evidence, -MOST_EVIDENCE, MOST_EVIDENCE) + stated.scores - before
+        known = np.where(stated.answered, ANSWER_EVIDENCE, np.maximum(known, -ANSWER_EVIDENCE))
+        scores, trust = self._placed.revised(known, trust)
+        self._revision[:] = scores - before
+        return trust
 
     def probabilities(self, scores: Floats, evidence: Floats | float = 0.0) -> Floats:
         """Per pair, given the faces' log likelihood ratios."""

@@ -46,19 +46,6 @@ def states_a_place(position: Position | None) -> bool:
     return position is not None and position.pictured and position != Position()
 
 
-def place_scores(
-    boxes: Floats,
-    positions: Sequence[Position],
-    detector_scores: Floats | None = None,
-    photo_width: float | None = None,
-) -> Floats:
-    """Faces by positions: the log odds of each face against the person's being undetected."""
-    found = place_faces(
-        Arrangements(boxes, positions, detector_scores, photo_width)
-    ).probabilities()
-    return np.asarray(np.log((found + 1e-9) / np.maximum(1 - found.sum(axis=0), WRONG / 4)))
-
-
 def place_faces(photo: Arrangements, evidence: Floats | None = None) -> Placement:
     """`evidence` holds, faces by positions, the log likelihood ratios from all but the places."""
     positions, counted = photo.positions, photo.counted

@@ -8,7 +8,7 @@ from mildml.arrays import Flags, Floats, Indices
 from mildml.bags.marginals import IMPOSSIBLE
 from mildml.naming.clues import Clues
 from mildml.naming.pairs import Pairs
-from mildml.naming.photo.places import place_scores, states_a_place
+from mildml.naming.photo.placed import Placed
 
 IMPORTED_SCORE, HINT_SCORE = 8.0, 2.0
 ADDED_SCORE = -4.0  # a name that only an import gives starts below one that the caption lists
@@ -35,16 +35,17 @@ class Stated:
         return np.asarray(self.closed[face] | np.isin(face * n_labels + label, self.rejected))
 
 
-def read_stated(pairs: Pairs, clues: Clues) -> Stated:
+def read_stated(pairs: Pairs, clues: Clues, places: Placed) -> Stated:
     n_pairs = len(pairs.face)
     is_listed = pairs.source_name >= 0
     pictured, weights = is_listed.copy(), np.ones(len(is_listed))
-    scores, placed = np.zeros(n_pairs), np.zeros(n_pairs, bool)
+    scores, placed = places.scores.copy(), places.flags.copy()
     if clues.name_weights is not None:
         weights[is_listed] = np.asarray(clues.name_weights)[pairs.source_name[is_listed]]
         weights[weights >= USUAL_WEIGHT] = 1
     if clues.positions is not None:
-        _read_positions(pairs, clues, scores, placed, pictured)
+        absent = [position is not None and not position.pictured for position in clues.positions]
+        pictured &= ~np.array([*absent, False])[pairs.source_name]
     scores[~pictured[pairs.mention]] = NOT_PICTURED_SCORE
     scores[~is_listed[pairs.mention]] = IMPOSSIBLE
 
@@ -85,24 +86,3 @@ def read_stated(pairs: Pairs, clues: Clues) -> Stated:
     closed = np.isin(pairs.source_row, list(clues.answers))
     codes = np.array(sorted(rejected), np.intp)
     return Stated(scores, replaces_layout, backed, answered, pictured, weights, closed, codes)
-
-
-def _read_positions(
-    pairs: Pairs, clues: Clues, scores: Floats, placed: Flags, pictured: Flags
-) -> None:
-    stated = [*(clues.positions or ()), None]  # the last is for names that only a clue gave
-    has_position = np.array([position is not None for position in stated])
-    for bag in np.unique(pairs.bag_of_mention[has_position[pairs.source_name]]).tolist():
-        columns, positions = [], []
-        first = pairs.mention_start[bag]
-        for column, name in enumerate(pairs.source_name[first : pairs.mention_start[bag + 1]]):
-            position = stated[name]
-            if position is not None and not position.pictured:
-                pictured[first + column] = False
-            elif position is not None and states_a_place(position):
-                columns.append(column)
-                positions.append(position)
-        if columns and clues.boxes is not None:
-            boxes = clues.boxes[pairs.source_row[pairs.face_start[bag] : pairs.face_start[bag + 1]]]
-            pairs.table(bag, scores)[:, columns] = place_scores(boxes, positions)
-            pairs.table(bag, placed)[:, columns] = True
