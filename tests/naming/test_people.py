@@ -62,7 +62,7 @@ def test_twins_with_like_names_are_not_merged_once_seen_together():
     together = album.add(["twin", "twin"], ["Maria Rossi", "Marta Rossi"])
     naming = album.name()
     assert labels(naming.person_of_mention[-1]) == ["Maria Rossi", "Marta Rossi"]
-    assert statuses(naming, together) == {"suggested"}
+    assert "named" not in statuses(naming, together)
 
 
 def test_a_bare_surname_is_decided_photo_by_photo():

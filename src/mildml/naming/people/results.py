@@ -109,10 +109,19 @@ class Faces:
         return np.asarray(chances, float)
 
     def _take_mentions(self) -> Indices:
-        """One face takes each mention: the one that the user tied to it, or else the surest."""
+        """One face takes each mention: the one that the user tied to it, or else the surest.
+
+        Where a photo names someone twice, their face takes the fuller name.
+        """
         mentions, grouping = self._mentions, self._grouping
         mention = mentions.find(grouping.person, self._collection.photo_of_face, self.label)
-        mention[~np.append(mentions.is_listed, False)[mention]] = -1
+        fullest = np.where(mentions.is_listed, np.arange(len(mentions)), -1)
+        first = mentions.find(grouping.person, mentions.photo, grouping.person)
+        for again in np.flatnonzero((first != fullest) & mentions.is_listed).tolist():
+            name, other = mentions.given[again].name, mentions.given[fullest[first[again]]].name
+            if completeness(name) > completeness(other):
+                fullest[first[again]] = again
+        mention = np.append(fullest, -1)[mention]
         mention[list(grouping.tied)] = list(grouping.tied.values())
         is_tied = np.isin(np.arange(len(mention)), list(grouping.tied))
         order = np.lexsort((mentions.face_marks, -self.confidence, ~is_tied, mention))
