@@ -17,7 +17,8 @@ lint: .venv/dev
 
 # digiKam reads an export and writes back. Needs Debian's digikam, dbus, xvfb and xdotool.
 digikam: .venv/dev
-	DIGIKAM=1 xvfb-run --auto-servernum $(BIN)/pytest tests/archive/test_digikam.py
+	DIGIKAM=1 xvfb-run --auto-servernum --server-args="-noreset -screen 0 1280x1024x24" \
+		$(BIN)/pytest tests/archive/test_digikam.py
 
 # The two sface models, for tests and benchmarks. Tests that need them skip without them.
 models: .venv/base
