@@ -16,17 +16,16 @@ from benchmarks.reviewer import Reviewer
 from benchmarks.synthetic import make_project
 from mildml.store.project import Project
 
-GOAL = 0.95
 SETS = ("groups", "families", "news")
 
 
-def simulate(folder, truth, kind):
+def simulate(folder, truth, kind, goal):
     """Counts that can be added up over albums."""
     nameable = sum(map(bool, truth.values()))
     with Project(folder) as project:
-        reviewer = Reviewer(project, truth, kind)
+        reviewer = Reviewer(project, truth, kind, goal)
         right, wrong = at_first, _ = reviewer.tally()
-        while right < GOAL * nameable:
+        while right < goal * nameable:
             if reviewer.answer_one():
                 while reviewer.review.is_spreading:
                     reviewer.review.spread(project)
@@ -39,12 +38,12 @@ def simulate(folder, truth, kind):
     return Counter(counts, effort=reviewer.effort), reviewer.asked
 
 
-def print_efforts(name, projects):
+def print_efforts(name, projects, goal):
     totals = {kind: (Counter(), Counter()) for kind in ("face", None)}
     for folder, truth in projects:
         for kind, sums in totals.items():
             copy = shutil.copytree(folder, f"{folder}-{kind}")
-            for total, counts in zip(sums, simulate(copy, truth, kind), strict=True):
+            for total, counts in zip(sums, simulate(copy, truth, kind, goal), strict=True):
                 total.update(counts)
     for kind, (counts, asked) in totals.items():
         cells = [
@@ -64,7 +63,8 @@ def main():
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--models", type=Path, default=Path(".models"))
     parser.add_argument("--only", choices=[*SETS, "times"])
-    parser.add_argument("--albums", type=int, default=10, help="how many of the family albums")
+    parser.add_argument("--goal", type=float, default=0.95, help="the share of nameable faces")
+    parser.add_argument("--albums", type=int, default=50, help="how many of the family albums")
     parser.add_argument("--project", type=Path, help="with --only: its project, which is copied")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -76,10 +76,10 @@ def main():
             print("| --- " * 8 + "|")
         for name in sets:
             if name == "families":
-                print_efforts(name, family_albums(shared, scratch, options.albums))
+                projects = family_albums(shared, scratch, options.albums)
             else:
                 projects = annotated_photos(shared, name, scratch, options.models, options.project)
-                print_efforts(name, projects)
+            print_efforts(name, projects, options.goal)
         if options.only in (None, "times"):
             large = options.project or make_project(scratch / "large")
             print_times(shutil.copytree(large, scratch / "timed"))

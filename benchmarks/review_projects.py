@@ -61,11 +61,14 @@ def _add_family_photo(project, path, faces, own, names):
 
 
 def annotated_photos(shared, name, scratch, models, named=None):
-    """`news` or `groups`. A project that is `named` already is copied, and brought up to date."""
+    """`news` or `groups`. A project that holds their faces already is copied, and named afresh."""
     folder, source = scratch / name, shared / name
     if named:
-        shutil.copytree(named, folder)
-    name_photos(source / "photos", captions=source / "captions.csv", project=folder, models=models)
+        with Project(shutil.copytree(named, folder)) as project:
+            name_everything(project)
+    else:
+        captions = source / "captions.csv"
+        name_photos(source / "photos", captions=captions, project=folder, models=models)
     scorer = runpy.run_path(shared / "news/score.py")
     with Project(folder) as project:
         faces = [{"photo": f.path, "id": f.face_id, **f.box._asdict()} for f in results(project)]

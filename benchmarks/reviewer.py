@@ -106,9 +106,10 @@ class Reviewer:
         return names.most_common(1)[0][0] if names else None
 
     def _sort(self, faces, person):
-        for face in faces:
-            is_right = self._shows(face, person)
-            self.effort += LOOK + (not is_right)
+        """Where most are strangers, it is quicker to click the others and then Invert."""
+        right = [self._shows(face, person) for face in faces]
+        self.effort += LOOK * len(faces) + min(right.count(False), right.count(True) + 1)
+        for face, is_right in zip(faces, right, strict=True):
             yield face, "confirm" if is_right else "reject", person["id"]
 
     def _shows(self, face, person):

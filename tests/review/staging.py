@@ -58,7 +58,4 @@ def write_stage(folder):
             for i, pair in enumerate(zip(EXTRAS[40::2], EXTRAS[41::2], strict=True)):
                 add(f"pair-{i}.jpg", pair, sorted(pair))
         name_everything(project)
-        for group, who in enumerate([STRANGER, CROWD]):  # until the namer finds groups again
-            rows = [(group, id) for id in faces_of[who]]
-            project.db.executemany("UPDATE face SET unknown_group = ? WHERE id = ?", rows)
     return folder / "project", faces_of

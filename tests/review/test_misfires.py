@@ -112,7 +112,8 @@ def test_the_rest_of_a_group_stays_on_its_page(tab, faces_of):
     tab.tick(*faces[1:6])
     tab.click("Name…")
     tab.type_name("Ida Rowe")
-    expect(tab.page.locator(".tile")).to_have_count(7)
+    expect(tab.page.locator(".badge", has_text="Ida Rowe")).to_have_count(7)
+    expect(tab.page.locator(".heading")).to_contain_text("gave a name to 7 of them")
 
 
 def test_select_all_takes_more_than_a_page(tab, faces_of):
@@ -160,6 +161,14 @@ def test_each_split_makes_a_new_person(tab, faces_of):
     tab.click("Accept this name")
     tab.says("Accepted")
     expect(tab.page.locator(".hint")).to_be_hidden()
+
+
+def test_enter_does_not_confirm_faces_below_the_window(tab):
+    tab.page.set_viewport_size({"width": 500, "height": 500})
+    tab.open("queue", only="people")
+    tab.press("Enter")
+    tab.says("There are more faces")
+    assert tab.page.evaluate("scrollY") > 0 and not tab.history()
 
 
 def test_a_double_click_answers_once(tab):

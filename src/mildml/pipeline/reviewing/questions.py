@@ -1,9 +1,9 @@
 """Which question to ask next: the one that settles the most faces for its effort."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from heapq import heapify, heappop
-from itertools import islice
+from heapq import heapify, heappop, nlargest
+from itertools import chain, islice
 from threading import RLock
 from typing import Literal, NamedTuple
 
@@ -16,8 +16,10 @@ from mildml.store.review.people import Pair, count_faces, open_pairs
 Kind = Literal["photo", "people", "group", "merge", "split", "face"]
 Topic = int | str  # a face, or the key of a pair
 
-_MOST_FACES, _MOST_PEOPLE = 30, 8  # in one grid, which should fit a window
-_COMPARED = 12  # the best of each kind, whose worth is worked out afresh
+_MOST_FACES, _MOST_PEOPLE = 30, 12  # in one grid, which should fit a window
+_COMPARED = 12  # the best photos, whose worth is worked out afresh
+# A face that is worth less than this share of a grid's rate waits: the answer may well settle it.
+_LEAST_SHARE = 0.5
 
 
 class Question(NamedTuple):
@@ -43,7 +45,7 @@ class Questions:
         self._claims: dict[int, dict[int, Doubt]] = defaultdict(dict)  # by person, then by face
         self._groups: list[list[int]] = []
         self._pairs: list[Question] = []
-        # For a first choice: by photo, its best face and all its faces; by person, their grid.
+        # For a first choice: by photo, its best face and all its faces; by person, their best.
         self._face_rates: dict[int, float] = {}
         self._photo_rates: dict[int, float] = {}
         self._person_rates: dict[int, float] = {}
@@ -98,8 +100,7 @@ class Questions:
             self._sure[person] = sure[person]
             self._person_rates.pop(person, None)
             if row := self._row(person, ()):
-                gain, effort = worth.of_person(row)
-                self._person_rates[person] = gain / effort
+                self._person_rates[person] = row[0].probability
         return bool(changed)
 
     def _replace(self, photo: int, doubts: list[Doubt]) -> list[int]:
@@ -156,14 +157,17 @@ class Questions:
         return doubts[:_MOST_FACES] if len(doubts) + self._sure.get(person, 0) > 1 else []
 
     def _about_people(self, passed: Collection[Topic]) -> Question | None:
-        """One person's grid, and others' beside it for as long as they are worth their looks."""
+        """The likeliest faces of one person or of several, each person's together."""
         rows = (self._row(person, passed) for person in _best_first(self._person_rates))
+        offered = chain.from_iterable(islice(filter(None, rows), _MOST_PEOPLE))
         doubts: list[Doubt] = []
-        for row in islice(filter(None, rows), _MOST_PEOPLE):
-            more = [*doubts, *row]
-            is_better = not doubts or worth.of_person(more).rate > worth.of_person(doubts).rate
-            if len(more) <= _MOST_FACES and is_better:
-                doubts = more
+        for doubt in nlargest(_MOST_FACES, offered, key=lambda doubt: doubt.probability):
+            gain, effort = worth.of_person([doubt])
+            if doubts and gain / effort < _LEAST_SHARE * worth.of_person(doubts).rate:
+                break
+            doubts.append(doubt)
+        sizes = Counter(doubt.person for doubt in doubts)
+        doubts.sort(key=lambda doubt: (-sizes[doubt.person], doubt.person))
         if len(doubts) < 2:
             return None
         return Question("people", worth.of_person(doubts).rate, doubts)

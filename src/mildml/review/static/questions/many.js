@@ -2,6 +2,7 @@
 
 import { counted, el, keyed, personLink, strip } from "../dom.js";
 import { choosePerson } from "../naming.js";
+import { tell } from "../notice.js";
 import { tiles } from "../tiles.js";
 
 const each = (faces, action, person) => faces.map((face) => ({ face, action, person }));
@@ -10,15 +11,27 @@ const sorted = (grid, person) => [
   ...each(grid.ticked(), "reject", person),
 ];
 
+// Faces below the window's edge have not been seen, so the first press only scrolls to them.
 function layOut(title, content, buttons) {
   const hint = "Click any face that does not belong, or use the arrow keys and Space.";
+  const footer = el("div.others", {}, buttons);
   const node = el(
     "section.card.many",
     { "aria-labelledby": "asked" },
     el("div", {}, el("h2", { id: "asked" }, title), el("p.quiet", {}, hint)),
     content,
-    el("div.others", {}, buttons),
+    footer,
   );
+  function showAllFirst(event) {
+    const { top } = footer.getBoundingClientRect();
+    const { bottom, height } = [...node.querySelectorAll(".tile")].at(-1).getBoundingClientRect();
+    if (bottom - height / 4 <= top) return;
+    event.stopImmediatePropagation();
+    scrollBy(0, 0.7 * top);
+    tell("There are more faces. Look at these too, and then answer.");
+  }
+  for (const answer of footer.querySelectorAll(".answers"))
+    answer.addEventListener("click", showAllFirst, { capture: true });
   node.querySelector("input").dataset.start = "";
   return { node };
 }
@@ -30,7 +43,7 @@ export function peopleQuestion({ rows }, { finish, extras }) {
     "",
     "Enter",
     () => finish(rows.flatMap(({ person }, i) => sorted(grids[i], person))),
-    "primary",
+    "primary.answers",
   );
 
   function count() {
@@ -84,8 +97,8 @@ export function groupQuestion({ faces }, { finish, extras }) {
   }
 
   const buttons = [
-    keyed("Type their name", "T Enter", name, "primary"),
-    keyed("Unknown", "0", () => finish(each(grid.unticked(), "nobody"))),
+    keyed("Type their name", "T Enter", name, "primary.answers"),
+    keyed("Unknown", "0", () => finish(each(grid.unticked(), "nobody")), "answers"),
   ];
   const onChange = () => buttons.forEach((one) => (one.disabled = !grid.unticked().length));
   const grid = tiles({ verb: "Take out", onChange });
