@@ -23,12 +23,13 @@ from mildml.store.vectors import load_points
 
 # All in photos.
 _GIVEN_AT_ONCE = 500
-_FOCUS = 120  # besides the given ones, and one more for each of them
-_PER_BYSTANDER = 20  # of the focus, for a person who is only beside an answered face
-_CONTEXT, _CONTEXT_PER_GIVEN = 1_500, 20
-_PER_NAME, _PER_RELATED_NAME, _PER_PERSON = 100, 25, 25
+_FOCUS = 40  # besides the given ones, and one more for each of them; later rounds double it
+_PER_BYSTANDER = 10  # of the focus, for a person who is only beside an answered face
+_CONTEXT, _CONTEXT_PER_GIVEN = 650, 10
+_PER_NAME = _PER_PERSON = 25
 _NEAREST = 40
-_WORTH_ANOTHER_ROUND = 40  # changed by an answer
+# Another round follows if so many of a decided person's photos in the focus changed.
+_LEAST_CHANGED, _LEAST_SHARE_CHANGED = 8, 0.8
 
 
 @dataclass
@@ -60,21 +61,25 @@ def name_around(
         part = given[start : start + _GIVEN_AT_ONCE]
         cause = nearby.involved_in(project, part)
         lookalikes = [alike.get(face, []) for face in cause.faces]
-        affected = [*lookalikes, *_bystanders(project, indexes, cause)]
+        names = [*cause.names, *(p.name for p in load_people(project, cause.people).values())]
+        listing = _listing(project, dict.fromkeys([*names, *indexes.spellings.related(names)]))
+        affected = [*lookalikes, *_bystanders(project, cause, listing)]
+        more = _FOCUS + len(part)
         while True:
-            reach = _FOCUS + len(done.named)
-            own = [nearby.photos_in_doubt(project, person, reach) for person in people]
+            own = [nearby.photos_in_doubt(project, id, more + len(done.named)) for id in people]
             fresh = [[id for id in ids if id not in done.named] for ids in (*own, *affected)]
-            focus = _in_turn(part, fresh, _FOCUS + len(part))
-            evidence = [*lookalikes, *_evidence(project, indexes, focus)]
+            focus = _in_turn(part, fresh, more)
+            evidence = [*lookalikes, *listing, *_portraits(project, focus)]
             context = _in_turn(focus, evidence, _CONTEXT + _CONTEXT_PER_GIVEN * len(part))
             changed = _name(project, indexes, focus, context)
             if changed is None:
                 return done  # A whole naming came in between. What it missed is still stale.
             done.named.update(focus)
             done.namings += 1
-            if not people or len(changed.difference(part)) < _WORTH_ANOTHER_ROUND:
+            theirs = focus.intersection(chain(*fresh[: len(own)])).difference(part)
+            if len(theirs & changed) < max(_LEAST_CHANGED, _LEAST_SHARE_CHANGED * len(theirs)):
                 break
+            more = min(2 * more, _GIVEN_AT_ONCE)
     return done
 
 
@@ -87,32 +92,29 @@ def load_namer(project: Project) -> None:
         name_collection(snapshot.collection)
 
 
-def _bystanders(project: Project, indexes: Indexes, cause: nearby.Involved) -> list[list[int]]:
+def _bystanders(
+    project: Project, cause: nearby.Involved, listing: list[list[int]]
+) -> list[list[int]]:
     """Lists of photos that may change along with the cause."""
-    names = [person.name for person in load_people(project, cause.people).values()]
-    related = indexes.spellings.related([*cause.names, *names])
     people = sorted({*cause.people, *cause.listed})
     return [
         *(nearby.photos_of_group(project, group, _FOCUS) for group in cause.groups),
         *(nearby.photos_in_doubt(project, person, _PER_BYSTANDER) for person in people),
-        *_listing(project, [*cause.names, *related], _PER_BYSTANDER),
+        *(photos[:_PER_BYSTANDER] for photos in listing),
     ]
 
 
-def _evidence(project: Project, indexes: Indexes, focus: set[int]) -> list[list[int]]:
-    """Lists of photos that tell what the names and people of the focus look like."""
+def _portraits(project: Project, focus: set[int]) -> list[list[int]]:
+    """Lists of photos that tell what the people of the focus look like."""
     matter = nearby.involved_in(project, focus)
     meant = people_called(project, matter.names)  # A new mention has no person yet.
     people = sorted({*matter.people, *matter.listed, *meant})
-    return [
-        *_listing(project, matter.names, _PER_NAME),
-        *_listing(project, indexes.spellings.related(matter.names), _PER_RELATED_NAME),
-        *(nearby.photos_showing(project, person, _PER_PERSON) for person in people),
-    ]
+    return [nearby.photos_showing(project, person, _PER_PERSON) for person in people]
 
 
-def _listing(project: Project, names: Iterable[str], limit: int) -> list[list[int]]:
-    return [photos for name in names for photos in nearby.photos_listing(project, name, limit)]
+def _listing(project: Project, names: Iterable[str]) -> list[list[int]]:
+    """Lists of photos that tell whom these spellings mean."""
+    return [photos for name in names for photos in nearby.photos_listing(project, name, _PER_NAME)]
 
 
 def _in_turn(given: Iterable[int], lists: Sequence[list[int]], more: int) -> set[int]:
