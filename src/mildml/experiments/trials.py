@@ -15,8 +15,8 @@ from mildml.experiments.tasks import Naming, Verification
 from mildml.learning import LDML, MildML, MissingLabelLDML
 
 FORMS: dict[str, dict[str, Any]] = {
-    "as printed": {"balanced": False, "shrinkage": 0},
-    "defaults": {},
+    "as printed": {"method": "likelihood", "balanced": False},
+    "defaults": {"for_classes": "unseen"},
 }
 MEASURES = {
     "average_precision": "average precision",

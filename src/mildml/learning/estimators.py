@@ -1,4 +1,4 @@
-"""The three learners. They differ only in where the labels of the faces come from."""
+"""The three metric learners. They differ only in where the labels of the faces come from."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -166,7 +166,7 @@ class LDML(_Learner):
     Parameters
     ----------
     n_components : int, optional
-        The rank. By default, X's width up to 512 columns; past that 128, if that is no worse.
+        The rank. By default X's width; past 512 columns 128, if held-out names prove it better.
     for_classes : "auto", "seen" or "unseen"
         Whom a validated fit must serve: new rows of the training classes, or other classes.
         "auto" is "unseen", unless the rows have one recurring label each and `n_components` is at
@@ -278,7 +278,8 @@ class MildML(_Learner):
 class MissingLabelLDML(_Learner):
     """LDML on labels inferred from the bags, alternating with face naming until they settle.
 
-    It takes the parameters of `LDML` (Guillaumin, Verbeek and Schmid, ECCV 2010).
+    It takes the parameters of `LDML` (Guillaumin, Verbeek and Schmid, ECCV 2010), and stops when
+    under 0.5% of the labels change, or after 10 rounds.
 
     Attributes
     ----------

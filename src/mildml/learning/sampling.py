@@ -90,6 +90,8 @@ class SampledPairObjective:
         As for `PairObjective`.
     n_pairs : int
         About half are positive. A class with no more pairs than that is taken whole.
+        There are at most 20 draws for each pair wanted, so fewer negative pairs are kept when over
+        95% of pairs are positive. ``balanced=False`` leaves a bias of the order of ``1 / n_pairs``.
     random_state : int, Generator, RandomState or None
 
     Attributes
