@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mildml.arrays import Indices as Indices
+from mildml.arrays import Indices
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from mildml.bags.parse import Bags, Indices, run_starts
+from mildml.arrays import Indices
+from mildml.bags.parse import Bags, run_starts
 from mildml.naming.clues import Clues
 
 Floats = NDArray[np.floating[Any]]
