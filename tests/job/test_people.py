@@ -14,6 +14,7 @@ from mildml.archive.writing.editing import Names
 from mildml.archive.writing.sidecar import plan_sidecar
 from mildml.demo.album import NAMES, compose_album
 from mildml.demo.portraits import load_portraits
+from mildml.store.erasing import scrub
 from mildml.store.project import Project
 from mildml.store.vectors import load_metric, load_vectors
 from tests.job.conftest import read_csv, write_csv
@@ -236,3 +237,18 @@ def test_search_by_face_and_verify(job, models):
     assert len(his.intersection(hit["photo"] for hit in hits)) == 3
     assert job.json("verify", "a.png", "b.png")["probability"] > 0.95
     assert float(job.run("verify", "a.png", "c.png").out) < 0.5
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="looks at open files in /proc")
+def test_forgetting_puts_no_copy_in_a_temporary_file(job):
+    opened = set()
+
+    def look():
+        opened.update(str(link.resolve()) for link in Path("/proc/self/fd").iterdir())
+
+    with Project() as project:
+        project.db.execute("PRAGMA cache_size = 1")  # so that this small project would spill
+        project.db.set_progress_handler(look, 200)
+        scrub(project)
+    assert any("project.sqlite" in file for file in opened)
+    assert not any("etilqs" in file for file in opened)

@@ -242,3 +242,18 @@ def test_a_caption_past_the_limit_leaves_the_rest_of_its_row(job):
     assert "limit" in job.name()["problems"][0]
     assert {face["catalogue_id"] for face in job.faces(photo="001.jpg")} == {"1931.7"}
     job.run("people", "rename", "Ida Rowe", "Ida Hallam")
+
+
+def test_drawn_and_moved_boxes_load_into_another_project(job, answered):
+    with Project() as project:
+        drawn = decisions.draw_face(project, answered.photo_id, Box(2, 3, 24, 30)).faces[0]
+        decisions.move_face(project, answered.face_id, answered.box._replace(width=70))
+    job.decide(answered._replace(face_id=drawn), "confirm", "Ida Rowe")
+    before, history = job.faces(), job.json("history")
+    job.run("export", "--decisions", "answers.json")
+    shutil.rmtree("mildml-project")
+    job.name("--captions", "captions.csv", "--features", "sift", "--decisions", "answers.json")
+    assert (job.faces(), job.json("history")) == (before, history)
+    for _ in history:
+        job.run("undo")
+    assert len(job.faces()) == len(before) - 1

@@ -165,7 +165,7 @@ class User:
         self.review = Review(self.project)
 
     def add_photos(self):
-        self.album.add(*(self.photo() for _ in range(2))).name()
+        self.album.add(*(self.photo() for _ in [2, 53])).name()
 
     def move_photo(self):
         id = self.random.choice(sorted(self.album.photos))
@@ -240,7 +240,7 @@ class User:
                 assert fresh.name().state() == self.album.state()
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [2, 53])
 def test_decisions_hold_undo_leaves_no_trace_and_results_follow_from_the_log(tmp_path, seed):
     User(tmp_path, seed).run()
 

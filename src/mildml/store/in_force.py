@@ -131,7 +131,10 @@ def withdraw(project: Project, number: int, decision: Decision) -> None:
     _show(project, decision)
     people = decision.people()
     if decision.kind == "split" and not latest_pins(project, people[1:]):
+        photos = photos_involving(project, people[1:])
         _hand_over(project, people[1], present_id(project, people[0]))
+        _drop_overruled(project, photos)
+        note_change(project, photos)
     if drawn := [answer.face for answer in decision.answers if answer.action == "draw"]:
         remove_faces(project, drawn)
         log.drop_what_says_nothing(project)

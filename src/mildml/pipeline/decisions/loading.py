@@ -65,7 +65,6 @@ class _Loader:
         self._places: dict[int, list[_Place]] = defaultdict(list)
         self._copies: dict[int, list[StoredPhoto]] = {}
         self._added: dict[int, int] = {}  # people whom only the file had
-        self._drawn: set[int] = set()
         self.absent: list[str] = []
         self.erased = self.taken = False
         add_blocks(project, [Block(digest, None, s) for digest, s in saved.forgotten.items() if s])
@@ -74,7 +73,7 @@ class _Loader:
         self._people = self._match_people(saved.decisions)
 
     def take_over(self, decision: Decision) -> None:
-        if decision.kind == "forget" or self._unwanted & {decision.other or 0}:
+        if decision.kind == "forget" or decision.other in self._unwanted:
             return
         if decision.person in self._unwanted:  # What was split off them stays confirmed.
             decision = Decision("answer", answers=decision.answers, pins=decision.pins)
@@ -106,12 +105,12 @@ class _Loader:
 
     def draw_the_rest(self) -> None:
         """Faces that the detector found only in the other project are kept as drawn ones."""
-        places = [place for own in self._places.values() for place in own]
-        if missed := [p for p in places if p.is_new and p.is_free and p.face not in self._drawn]:
-            answers = [LoggedAnswer(place.face, "draw", box=place.box) for place in missed]
-            said = in_force.said_about(self._project, [place.face for place in missed])
-            if answers := [answer for answer in answers if not said[answer.face].box]:
-                in_force.record(self._project, Decision("answer", answers=answers))
+        new = [place for own in self._places.values() for place in own if place.is_new]
+        said = in_force.said_about(self._project, [place.face for place in new])
+        if answers := [
+            LoggedAnswer(p.face, "draw", box=p.box) for p in new if not said[p.face].box
+        ]:
+            in_force.record(self._project, Decision("answer", answers=answers))
         stored.drop_unused_people(self._project, self._added.values())
 
     def _is_wanted(self, decision: Decision) -> bool:
@@ -137,7 +136,6 @@ class _Loader:
                 )
                 if place.is_free and not rivalled and (answer.action != "draw" or place.is_new):
                     box = answer.box and _turned(answer.box, place.turn, place.photo)
-                    self._drawn.update([place.face] if answer.action == "draw" else [])
                     yield LoggedAnswer(place.face, answer.action, person, box)
 
     def _faces(self, saved: Iterable[int]) -> tuple[int, ...]:
