@@ -52,14 +52,9 @@ def open_tiff(path: Path) -> Source:
         # Few pixels can still hold thousands of channels. Too many pixels are refused later.
         if page.nbytes > MAX_FILE_BYTES and size[0] * size[1] <= MAX_PIXELS:
             raise UnreadableFile(f"larger than the limit of {MAX_FILE_BYTES >> 30} GiB, unpacked")
-        if _suits_tifffile(page):
-            return Source(size, orientation, orientation, partial(_by_tifffile, path))
-        # Both of the others apply the page's orientation themselves.
-        applied = page.tags.valueof("Orientation")
-        size = size[::-1] if applied in range(5, 9) else size
-        pending = 1 if applied else orientation
-        decode = _by_pillow if _suits_pillow(page) else _by_opencv
-        return Source(size, orientation, pending, partial(decode, path))
+        other = _by_pillow if _suits_pillow(page) else _by_opencv
+        decode = _by_tifffile if _suits_tifffile(page) else other
+        return Source(size, orientation, orientation, partial(decode, path))
 
 
 def _pages(file: TiffFile) -> list[TiffPage]:
@@ -117,10 +112,9 @@ def _by_tifffile(path: Path, _: int) -> tuple[Raster, int]:
 
 
 def _by_pillow(path: Path, _: int) -> tuple[Raster, int]:
-    with _with_main_page_first(path) as file:
+    with _plain_file(path) as file:
         image = TiffImagePlugin.TiffImageFile(file)
-        # Without the tag, Pillow would follow an orientation in XMP.
-        image.getexif()[ExifTags.Base.Orientation] = image.tag_v2.get(ExifTags.Base.Orientation, 1)
+        image.getexif()[ExifTags.Base.Orientation] = 1  # or Pillow would follow one in XMP
         return loaded(image), 1
 
 
@@ -132,7 +126,7 @@ def _by_opencv(path: Path, _: int) -> tuple[Raster, int]:
     # In colour, libtiff converts any layout of 8 or 16 bits. Deeper numbers come as stored.
     deep = page.bitspersample > 16
     flags = cv2.IMREAD_UNCHANGED if deep else cv2.IMREAD_COLOR
-    with _with_main_page_first(path) as stream:
+    with _plain_file(path) as stream:
         content = np.frombuffer(stream.read(), np.uint8)
     scrambled = deep and page.planarconfig == PLANARCONFIG.SEPARATE and page.samplesperpixel > 1
     values = None if scrambled else cv2.imdecode(content, flags)
@@ -144,17 +138,24 @@ def _by_opencv(path: Path, _: int) -> tuple[Raster, int]:
     return Samples(np.atleast_3d(values)[..., 2::-1], inverted), 1
 
 
-def _with_main_page_first(path: Path) -> IO[bytes]:
-    """The file, or a copy in memory whose header points to the main page.
+def _plain_file(path: Path) -> IO[bytes]:
+    """The file, or a copy in memory that starts at the main page and asks for no turn.
 
-    Neither Pillow nor OpenCV can be sent to a page that hangs below another.
+    Neither Pillow nor OpenCV can be sent to a page that hangs below another, and both hold a scan
+    twice to turn it.
     """
     with TiffFile(path) as file:
-        offset, layout = _main_page(file).offset, file.tiff
-        if offset == file.pages.first.offset:
-            return path.open("rb")
+        page, layout = _main_page(file), file.tiff
+        patches = {}
+        if page.offset != file.pages.first.offset:
+            patches[layout.offsetsize] = struct.pack(layout.offsetformat, page.offset)
+        if (tag := page.tags.get("Orientation")) and tag.value != 1:
+            patches[tag.valueoffset] = struct.pack(file.byteorder + tag.dataformat, 1)
+    if not patches:
+        return path.open("rb")
     copy = io.BytesIO(path.read_bytes())
-    copy.seek(layout.offsetsize)
-    copy.write(struct.pack(layout.offsetformat, offset))
+    for offset, content in patches.items():
+        copy.seek(offset)
+        copy.write(content)
     copy.seek(0)
     return copy
