@@ -23,7 +23,7 @@ def simulate(folder, truth, kind, goal):
     """Counts that can be added up over albums."""
     nameable = sum(map(bool, truth.values()))
     with Project(folder) as project:
-        reviewer = Reviewer(project, truth, kind, goal)
+        reviewer = Reviewer(project, truth, kind)
         right, wrong = at_first, _ = reviewer.tally()
         while right < goal * nameable:
             if reviewer.answer_one():

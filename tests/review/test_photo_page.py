@@ -127,7 +127,7 @@ def test_the_back_of_a_print_is_beside_it(tab):
     tab.project.db.execute("UPDATE photo SET back = 'star-0.jpg' WHERE id = 1")
     tab.open("photo", id=1)
     expect(tab.page.get_by_alt_text("The back")).to_have_js_property("naturalWidth", 480)
-    (frame,), (back,) = rectangles(tab, ".frame"), rectangles(tab, ".back")
+    (frame,), (back,) = rectangles(tab, ".frame"), rectangles(tab, ".verso")
     assert back.x >= frame.x + frame.width and back.y == frame.y
 
 

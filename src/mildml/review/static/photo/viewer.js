@@ -48,7 +48,7 @@ export class Viewer {
     const back =
       photo.has_back &&
       el(
-        "a.back",
+        "a.verso",
         { href: `back/${photo.id}`, target: "_blank" },
         picture("back", photo.id, "The back of the photo"),
       );
