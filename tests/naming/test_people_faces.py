@@ -71,6 +71,9 @@ def test_an_unnamed_or_forgotten_person_holds_a_place_and_gets_no_name():
     assert labels(naming.person_of_mention[-1]) == [None, "Ida Rowe"]
     assert not {"", "#1"} & {person.name for person in naming.people}
     assert set(naming.unknown_group[forgotten]) == {-1}
+    (again,) = album.add(["x"])
+    groups = album.name(forgotten={"#1"}).unknown_group
+    assert groups[unnamed] == groups[again] >= 0
 
 
 def test_twins_stay_suggested_unless_positions_settle_it():

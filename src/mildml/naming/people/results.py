@@ -10,6 +10,7 @@ from mildml.naming.people.grouping import Grouping
 from mildml.naming.people.known import KnownPeople
 from mildml.naming.people.labels import completeness
 from mildml.naming.people.mentions import Mentions
+from mildml.naming.people.unknown import group_unknown
 from mildml.naming.records import Collection, Merge, Person, Split, Status
 
 MOST_CANDIDATES = 5
@@ -75,15 +76,14 @@ class Faces:
         return found
 
     def unknown_groups(self) -> Indices:
-        """Numbered from the largest down."""
-        groups = np.where(self.label < 0, self._names.groups, -1)
+        """Someone whom a list leaves unnamed may be in one, but not someone forgotten."""
+        is_blank = np.array([not mention.name for mention in self._mentions.given], bool)
         order = np.argsort(self._mentions.face_marks, kind="stable")
-        _, first, group, sizes = np.unique(
-            groups[order], return_index=True, return_inverse=True, return_counts=True
-        )
-        sizes[groups[order][first] < 0] = 0
-        numbers = np.argsort(np.lexsort((first, -sizes)))
-        groups[order] = np.where(sizes[group] > 1, numbers[group], -1)
+        faces = order[np.isin(self.label[order], [-1, *self._grouping.person[is_blank]])]
+        groups = np.full(len(order), -1)
+        likeness, photos = self._names.likeness, self._collection.photo_of_face[faces]
+        points = likeness.points(self._collection.vectors[faces])
+        groups[faces] = group_unknown(points, photos, self._names.groups[faces], likeness)
         return groups
 
     def splits(self) -> list[Split]:
