@@ -15,6 +15,26 @@ from mildml.store.review.faces import mentions_in_photo
 LOOK = 0.2
 
 
+def differs(face, names, others):
+    return names[face["id"]] != others[face["id"]]
+
+
+def given(shown, face, person):
+    """The names by face, after the page has given this one to a face."""
+    swapped = {id: shown[face] for id, one in shown.items() if person and one == person}
+    return shown | swapped | {face: person}
+
+
+def shifted(shown, faces, step, listed):
+    """The same, after it has shifted them from the first of these faces to the last."""
+    gap = next((i for i, id in enumerate(faces) if i and not shown[id]), len(faces))
+    faces = faces[: gap + 1] if step > 0 else faces[::-1]
+    names = [shown[id] for id in faces]
+    place = listed.index(names[0]) - step if names[0] in listed else -1
+    is_free = 0 <= place < len(listed) and listed[place] not in shown.values()
+    return shown | dict(zip(faces, [listed[place] if is_free else None, *names], strict=False))
+
+
 class Reviewer:
     def __init__(self, project, truth, kind=None):
         self.project, self.truth, self.kind = project, truth, kind
@@ -22,8 +42,7 @@ class Reviewer:
         keys = Keys()
         self._client = create_app(project, self.review, keys).test_client()
         self._api = f"/{keys.token}/api"
-        self._photo_of = {face.face_id: face.photo_id for face in results(project)}
-        self._skipped = sorted(self._photo_of.keys() - truth.keys())
+        self._skipped = sorted({face.face_id for face in results(project)} - truth.keys())
 
     def answer_one(self):
         """Returns whether there was a question."""
@@ -68,24 +87,35 @@ class Reviewer:
             self._save([(face, "nobody", None) for face in kept])
 
     def _answer_photo(self, question):
-        """A wrong name takes a click on its face and a key, or a drag, which counts as two."""
+        """Each correction is a click on a face and a key: the one that leaves the fewest wrong."""
         photo, answers = question["photo"], []
-        faces = [
-            f for f in photo["faces"] if f["id"] in question["topics"] and f["id"] in self.truth
-        ]
-        shown = {face["id"]: face["proposed"]["person"] for face in faces}
         listed = [one["person"] for one in photo["mentions"] if one["person"]]
-        self.effort += LOOK * len(faces)
-        for face in faces:
-            had = shown.pop(face["id"])
-            person = next((one for one in [had, *listed] if one and self._shows(face, one)), None)
-            self.effort += 2 * (person != had)
-            # The face that had this name gets the other in exchange.
-            shown = {id: had if person and one == person else one for id, one in shown.items()}
-            if person or self.truth[face["id"]]:
+        faces = [face for face in photo["faces"] if face["id"] in self.truth]
+        first = {face["id"]: face["proposed"] and face["proposed"]["person"] for face in faces}
+        right = {
+            face["id"]: next(
+                (p for p in [first[face["id"]], *listed] if self._shows(face, p)), None
+            )
+            for face in faces
+        }
+        shown, seen = first, first.keys() & question["topics"]
+        while wrong := [
+            face for face in faces if face["id"] in seen and differs(face, shown, right)
+        ]:
+            id = wrong[0]["id"]
+            row = [face["id"] for face in faces if face["row"] == wrong[0]["row"]]
+            ways = [given(shown, id, right[id])]
+            ways += (shifted(shown, row[row.index(id) :], step, listed) for step in (-1, 1))
+            shown = min(ways, key=lambda way: sum(differs(face, way, right) for face in faces))
+            seen |= {id for id in first if shown[id] != first[id]}
+            self.effort += 2
+        self.effort += LOOK * len(seen)
+        for face in (face for face in faces if face["id"] in seen):
+            if self.truth[face["id"]]:
+                person = shown[face["id"]]
                 answers.append((face, "confirm", person["id"] if person else self._type(face)))
-            elif had:
-                answers.append((face, "reject", had["id"]))
+            elif first[face["id"]]:
+                answers.append((face, "reject", first[face["id"]]["id"]))
         self._save(answers)
 
     def _answer_merge(self, question):
@@ -115,6 +145,8 @@ class Reviewer:
     def _shows(self, face, person):
         """By the caption's own spelling where it has one, as that tells namesakes apart."""
         name = self.truth[face["id"]]
+        if not person:
+            return False
         listed = [
             m.person for m in mentions_in_photo(self.project, face["photo_id"]) if m.name == name
         ]

@@ -10,7 +10,7 @@ from benchmarks.synthetic import NOISE, draw_names, look_of
 from mildml.mention import Mention
 from mildml.pipeline.naming import name_everything
 from mildml.position import Position
-from mildml.store.project import Project
+from mildml.store.project import Project, among
 
 STAR, FRIEND = "Tom Hanks", "Jürgen Weiß"  # often pictured, twice together
 WIFE, HUSBAND = "Odile Quennell", "Ulric Quennell"  # only ever pictured and listed together
@@ -58,4 +58,9 @@ def write_stage(folder):
             for i, pair in enumerate(zip(EXTRAS[40::2], EXTRAS[41::2], strict=True)):
                 add(f"pair-{i}.jpg", pair, sorted(pair))
         name_everything(project)
+        # The page is to be tested on a large group, whatever the namer makes of so many alike.
+        project.db.execute(
+            "UPDATE face SET unknown_group = 99, person_id = NULL, status = 'unknown',"
+            f" confidence = 0, candidates = '[]' WHERE {among('id', faces_of[CROWD])}"
+        )
     return folder / "project", faces_of

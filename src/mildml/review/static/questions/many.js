@@ -13,12 +13,11 @@ const sorted = (grid, person) => [
 
 // Faces below the window's edge have not been seen, so the first press only scrolls to them.
 function layOut(title, content, buttons) {
-  const hint = "Click any face that does not belong, or use the arrow keys and Space.";
   const footer = el("div.others", {}, buttons);
   const node = el(
     "section.card.many",
     { "aria-labelledby": "asked" },
-    el("div", {}, el("h2", { id: "asked" }, title), el("p.quiet", {}, hint)),
+    el("h2", { id: "asked" }, title),
     content,
     footer,
   );

@@ -13,14 +13,15 @@ import { precision } from "./overview.js";
 
 const MILLISECONDS_FOR_IMAGES = 400;
 const MILLISECONDS_FOR_FACES = 30_000;
+const TAKE_OUT = "Click any face that does not belong, or use the arrow keys and Space.";
 const KINDS = {
   face: [faceQuestion, "Choose the name, or type another."],
   photo: [
     ({ photo }, controls) => sheet(photo, controls),
     "Check the amber names. Drag a name to move it.",
   ],
-  people: [peopleQuestion, "These names were suggested, and wait for your word."],
-  group: [groupQuestion, "This face recurs, and no caption names it."],
+  people: [peopleQuestion, TAKE_OUT],
+  group: [groupQuestion, TAKE_OUT],
   merge: [pairQuestion, "Two names may mean the same person."],
   split: [pairQuestion, "Two people may share one name."],
 };
