@@ -22,6 +22,12 @@ def portraits(who, count, name=None):
     return [([who], [name or who])] * count
 
 
+def namesakes(name):
+    """A photo of the two together proves that they are not one person at two ages."""
+    both = (["elder", "younger"], [name])
+    return [*portraits("elder", 8, name), *portraits("younger", 4, name), both]
+
+
 class DrawnAlbum:
     """A photo is (who is in it, the names in its caption). Its vectors follow from its number."""
 

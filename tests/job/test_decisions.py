@@ -13,7 +13,7 @@ from mildml.store.exports import results
 from mildml.store.faces import load_faces
 from mildml.store.people import load_people, people_named, proposed_merges
 from mildml.store.roster import authority_ids, save_roster
-from tests.job.drawn import portraits
+from tests.job.drawn import namesakes, portraits
 
 IDA, JOHN, PENN = "Ida Rowe", "John Smith", "Walter Penn"
 
@@ -34,7 +34,7 @@ def test_a_split_and_a_confirmation_move_only_their_own_faces(album):
 
 
 def test_a_rename_stays_with_the_namesake_who_got_it(album):
-    album.add(*portraits("elder", 8, JOHN), *portraits("younger", 4, JOHN)).name()
+    album.add(*namesakes(JOHN)).name()
     id = album.name().id(album.label("younger"))
     decisions.rename(album.project, id, "Jo Smith")
     album.add(*portraits("younger", 10, JOHN)).name()
@@ -43,7 +43,7 @@ def test_a_rename_stays_with_the_namesake_who_got_it(album):
 
 
 def test_the_other_namesake_never_gets_the_new_name(album):
-    album.add(*portraits("elder", 8, JOHN), *portraits("younger", 4, JOHN)).name()
+    album.add(*namesakes(JOHN)).name()
     decisions.rename(album.project, album.id(JOHN), "Jack Smith")
     assert len(load_snapshot(album.project).collection.decisions.people) == 2
     album.add(*portraits("younger", 10, JOHN)).name()

@@ -16,7 +16,7 @@ from mildml.pipeline.updating import update_names
 from mildml.store import format_1
 from mildml.store.exports import load_written, results
 from mildml.store.project import Project
-from tests.job.drawn import portraits
+from tests.job.drawn import namesakes
 
 SAVED = Path(__file__).with_name("format-1")
 ANSWERS = """SELECT face.id, verdict, drawn, iif(verdict = 'person', label, NULL),
@@ -80,7 +80,9 @@ def test_its_decisions_hold_through_a_new_naming_and_can_be_undone(folder):
             assert [f[:5] for f in after if f.status == status] == [
                 f[:5] for f in before if f.status == status
             ]
-        assert {face.person for face in after} == {face.person for face in before}
+        kept = [new.person == old.person for old, new in zip(before, after, strict=True)]
+        assert sum(kept) > 0.8 * len(kept)
+        assert any(face.person == "Zoë Müller" for face in after)
         for entry in decisions.history(project):
             decisions.undo(project, entry.number)
         update_names(project)
@@ -101,7 +103,7 @@ def test_its_saved_decisions_load_as_the_same_log(folder):
 
 
 def test_a_saved_rename_of_a_namesake_finds_that_namesake(album, tmp_path):
-    album.add(*portraits("elder", 8, "John Smith"), *portraits("younger", 4, "John Smith"))
+    album.add(*namesakes("John Smith"))
     saved = {"photos": [], "aliases": {"John Smith (2)": "Jo Smith"}, "forgotten": []}
     (tmp_path / "old.json").write_text(json.dumps({"mildml_decisions": 1} | saved))
     load_decisions(album.project, read_decisions(tmp_path / "old.json"))

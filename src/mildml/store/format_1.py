@@ -93,7 +93,13 @@ def migrate(project: Project) -> None:
     ]
     apart = [(one, other) for one, other in db.execute("SELECT * FROM old_kept_apart")]
     pins = _Pins(project, id_of, aliases, renamed)
+    namesakes = defaultdict(list)
+    for label in sorted(id_of.keys() - aliases.keys()):
+        namesakes[read_label(label)[0]].append(label)
     for decision in as_log(faces, aliases, apart, pins.__getitem__, renamed):
+        if decision.kind != "answer":  # As in any such decision, namesakes are pinned too.
+            others = [pins[label] for pin in decision.pins for label in namesakes[pin.name]]
+            decision.pins = list({pin.person: pin for pin in (*others, *decision.pins)}.values())
         log.append(project, decision)
     db.execute(
         "UPDATE face SET said = (SELECT max(decision_id) FROM answer WHERE face_id = face.id)"

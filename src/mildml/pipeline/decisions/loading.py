@@ -32,9 +32,18 @@ class _Place(NamedTuple):
 
 
 def load_decisions(project: Project, saved: SavedDecisions) -> list[str]:
-    """This project's own decisions stay. Returns a line for each photo that it lacks."""
-    if any(p.number and not p.faces for d in saved.decisions if d.kind == "merge" for p in d.pins):
-        update_names(project)  # Only the results can tell which namesake such a pin means.
+    """This project's own decisions stay. Returns a line for each thing that could not be placed."""
+    # Only the results can tell which namesake a pin without faces means.
+    placed = {answer.person for own in saved.decisions for answer in own.answers}
+    merges = [own for own in saved.decisions if own.kind == "merge" and own.person not in placed]
+    merged = [own.pin_of(own.person) for own in merges]
+    if vague := [stored.write_label(p.name, p.number) for p in merged if p.number and not p.faces]:
+        update_names(project)
+    unplaced = [
+        f"{label}: the saved decisions do not say which namesake this was, so check their faces"
+        for label in vague
+        if not stored.person_labelled(project, label)
+    ]
     with project.transaction():
         blocks = set(load_blocks(project))
         loader = _Loader(project, saved)
@@ -50,7 +59,10 @@ def load_decisions(project: Project, saved: SavedDecisions) -> list[str]:
             erasing.redact_log(project)
         if loader.taken:
             drop_habits(project)
-    return [f"{path}: not in this folder, so its decisions were left out" for path in loader.absent]
+    absent = [
+        f"{path}: not in this folder, so its decisions were left out" for path in loader.absent
+    ]
+    return unplaced + absent
 
 
 class _Loader:
