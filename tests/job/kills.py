@@ -151,7 +151,7 @@ class Trials:
 
         assert migrate(-1) == 0
         undisturbed = contents()
-        code = migrate(self.random.randrange(600))
+        code = migrate(self.random.randrange(1_500))  # a few more than it takes
         assert code in (0, 9) and contents() == undisturbed
         return code == 9
 

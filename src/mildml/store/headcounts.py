@@ -20,6 +20,13 @@ class Headcount(NamedTuple):
     faces: int
 
 
+class _Listed(NamedTuple):
+    at: Position
+    certainty: float
+    is_hidden: bool  # by the user's word
+    lacks_face: bool
+
+
 def miscounted_photos(project: Project) -> list[Headcount]:
     """The largest first. A photo is left out once nothing in it is left to settle."""
     rows = project.db.execute(
@@ -36,12 +43,14 @@ def miscounted_photos(project: Project) -> list[Headcount]:
     )
     found = []
     for (path, faces, open_faces), own in groupby(rows, key=lambda row: row[:3]):
-        mentions = [(read_position(row[3]) or _UNSTATED, *row[4:]) for row in own]
-        mentions = [m for m in mentions if m[0].pictured and (m[1] > 0.5 or _is_counted(m[0]))]
-        least, most = _people_listed([mention[0] for mention in mentions])
-        hidden = sum(bool(is_hidden) and not at.hidden for at, _, is_hidden, _ in mentions)
-        unplaced = any(faceless and not is_hidden for _, _, is_hidden, faceless in mentions)
-        extra = open_faces and faces > most and any(_is_counted(m[0]) for m in mentions)
+        mentions = [_Listed(read_position(row[3]) or _UNSTATED, *row[4:]) for row in own]
+        mentions = [
+            m for m in mentions if m.at.pictured and (m.certainty > 0.5 or _is_counted(m.at))
+        ]
+        least, most = _people_listed([m.at for m in mentions])
+        hidden = sum(1 for m in mentions if m.is_hidden and not m.at.hidden)
+        unplaced = any(m.lacks_face and not m.is_hidden for m in mentions)
+        extra = open_faces and faces > most and any(_is_counted(m.at) for m in mentions)
         if most >= _FEWEST_NAMES and not least - hidden <= faces <= most and (unplaced or extra):
             found.append(Headcount(path, most, faces))
     return sorted(found, key=lambda photo: (-min(photo[1:]), photo.path))
