@@ -9,6 +9,7 @@ import sys
 PARTS = (
     "commands",  # first, because its first run compiles what the others use
     "faces",
+    "scans",
     "objective",
     "learning nca fit",
     "million",

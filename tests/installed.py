@@ -18,8 +18,8 @@ from mildml.demo.album import compose_album
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def use(command, folder, models, photos=24):
-    compose_album(folder, photos=photos, people=8)
+def use(command, folder, models, photos=24, people=8):
+    compose_album(folder, photos=photos, people=people)
     name = [command, "name", "photos", "--captions", "captions.csv", "--models", models, "--json"]
     totals = json.loads(subprocess.check_output(name, cwd=folder))["totals"]
     assert totals["named"] > totals["faces"] / 2, totals

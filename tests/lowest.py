@@ -31,7 +31,7 @@ def main(models):
         subprocess.run([*install[:-2], "--no-deps", ROOT], check=True)
         command = folder / "venv" / ("Scripts" if os.name == "nt" else "bin") / "mildml"
         album = folder / "album"
-        use(command, album, models, photos=80)  # enough faces for a metric to be learned
+        use(command, album, models, photos=80, people=24)  # enough faces to learn a metric
 
         def run(*arguments):
             return json.loads(subprocess.check_output([command, *arguments, "--json"], cwd=album))

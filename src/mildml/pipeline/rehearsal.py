@@ -76,22 +76,23 @@ def _name(collection: "Collection") -> None:
 
 
 def _made_up_collection() -> "Collection":
-    """Photos of two people each, whose captions name them both."""
+    """Photos of two people each, and one of everybody. Their captions name them all."""
     from mildml.mention import Mention
     from mildml.naming.collection import Collection
 
     random = np.random.default_rng(0)
-    pairs = np.array([random.choice(_PEOPLE, 2, replace=False) for _ in range(_PHOTOS)])
-    looks = random.normal(size=(_PEOPLE, _DIMENSIONS))
-    vectors = looks[pairs.ravel()] + random.normal(size=(pairs.size, _DIMENSIONS))
+    photos = [random.choice(_PEOPLE, 2, replace=False) for _ in range(_PHOTOS)]
+    photos.append(np.arange(_PEOPLE))
+    sitters, looks = np.concatenate(photos), random.normal(size=(_PEOPLE, _DIMENSIONS))
+    vectors = looks[sitters] + random.normal(size=(len(sitters), _DIMENSIONS))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     names = ["".join(random.choice(list("aeioudlmnrst"), 9)).title() for _ in range(_PEOPLE)]
     return Collection(
         vectors=vectors.astype(np.float32),
-        photo_of_face=np.arange(pairs.size) // 2,
-        boxes=np.tile([[10.0, 10, 60, 80], [110, 10, 60, 80]], (_PHOTOS, 1)),
-        detector_scores=np.full(pairs.size, 0.9),
-        photo_sizes=np.tile([200.0, 100], (_PHOTOS, 1)),
-        dates=[None] * _PHOTOS,
-        mentions=[[Mention(names[person]) for person in pair] for pair in pairs],
+        photo_of_face=np.repeat(np.arange(len(photos)), [len(photo) for photo in photos]),
+        boxes=np.array([[100.0 * i, 10, 60, 80] for photo in photos for i in range(len(photo))]),
+        detector_scores=np.full(len(sitters), 0.9),
+        photo_sizes=np.array([[100.0 * len(photo), 100] for photo in photos]),
+        dates=[None] * len(photos),
+        mentions=[[Mention(names[person]) for person in photo] for photo in photos],
     )
