@@ -99,6 +99,8 @@ def around(photo: Photo, box: Box, margin: float, side: int) -> Pixels:
     """A square of `side` pixels that is `margin` times as large as the box."""
     reduction = first_reduction(photo)
     extent = margin * max(box.width, box.height) / reduction
+    while extent > 2 * side:
+        reduction, extent = reduction * 2, extent / 2
     while reduction > 1 and extent < side / 4:  # only then is another decoding worth its time
         reduction, extent = reduction // 2, extent * 2
     x, y = (box.x + box.width / 2) / reduction, (box.y + box.height / 2) / reduction
