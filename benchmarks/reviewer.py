@@ -15,10 +15,6 @@ from mildml.store.review.faces import mentions_in_photo
 LOOK = 0.2
 
 
-def differs(face, names, others):
-    return names[face["id"]] != others[face["id"]]
-
-
 def given(shown, face, person):
     """The names by face, after the page has given this one to a face."""
     swapped = {id: shown[face] for id, one in shown.items() if person and one == person}
@@ -99,15 +95,14 @@ class Reviewer:
             for face in faces
         }
         shown, seen = first, first.keys() & question["topics"]
-        while wrong := [
-            face for face in faces if face["id"] in seen and differs(face, shown, right)
-        ]:
-            id = wrong[0]["id"]
-            row = [face["id"] for face in faces if face["row"] == wrong[0]["row"]]
+        for id, number in ((face["id"], face["row"]) for face in faces):
+            if id not in seen or shown[id] == right[id]:
+                continue
+            row = [face["id"] for face in faces if face["row"] == number]
             ways = [given(shown, id, right[id])]
             ways += (shifted(shown, row[row.index(id) :], step, listed) for step in (-1, 1))
-            shown = min(ways, key=lambda way: sum(differs(face, way, right) for face in faces))
-            seen |= {id for id in first if shown[id] != first[id]}
+            shown = min(ways, key=lambda way: sum(way[face] != right[face] for face in way))
+            seen |= {face for face in first if shown[face] != first[face]}
             self.effort += 2
         self.effort += LOOK * len(seen)
         for face in (face for face in faces if face["id"] in seen):

@@ -38,7 +38,7 @@ def question() -> Json:
 def check() -> Json:
     skipped, project = asked.read(Wishes).skipped, asked.project()
     with project.transaction(write=False):
-        face = random_named_face(project, (id for id in skipped if isinstance(id, int)))
+        face = random_named_face(project, [id for id in skipped if isinstance(id, int)])
         shown = face and {"kind": "face", "topics": [face]} | _about_face(project, face)
         return {"question": shown, "check": shapes.spot_check(project)}
 

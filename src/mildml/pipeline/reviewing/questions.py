@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from heapq import heapify, heappop, nlargest
+from heapq import nlargest
 from itertools import chain, islice
 from threading import RLock
 from typing import Literal, NamedTuple
@@ -36,6 +36,17 @@ class Question(NamedTuple):
         return [*pair, *self.faces, *(doubt.face for doubt in self.doubts)]
 
 
+class Ranking:
+    """Ids by their rates. It is sorted after a change, so that asking is quick."""
+
+    def __init__(self) -> None:
+        self.rates: dict[int, float] = {}
+        self.best_first: list[int] = []
+
+    def sort(self) -> None:
+        self.best_first = sorted(sorted(self.rates), key=self.rates.__getitem__, reverse=True)
+
+
 class Questions:
     """What awaits review. Any thread may update it or ask."""
 
@@ -46,9 +57,7 @@ class Questions:
         self._groups: list[list[int]] = []
         self._pairs: list[Question] = []
         # For a first choice: by photo, its best face and all its faces; by person, their best.
-        self._face_rates: dict[int, float] = {}
-        self._photo_rates: dict[int, float] = {}
-        self._person_rates: dict[int, float] = {}
+        self._faces, self._photos, self._people = Ranking(), Ranking(), Ranking()
         self._sure: dict[int, int] = {}
         self.waiting = 0  # faces
         self.update(project, None)
@@ -98,16 +107,19 @@ class Questions:
         sure = count_faces(project, people, sure=True)
         for person in people:
             self._sure[person] = sure[person]
-            self._person_rates.pop(person, None)
+            self._people.rates.pop(person, None)
             if row := self._row(person, ()):
-                self._person_rates[person] = row[0].probability
+                self._people.rates[person] = row[0].probability
+        if people or changed:
+            for ranking in self._faces, self._photos, self._people:
+                ranking.sort()
         return bool(changed)
 
     def _replace(self, photo: int, doubts: list[Doubt]) -> list[int]:
         """Returns the people concerned."""
         earlier = self._in_photo.pop(photo, [])
-        self._face_rates.pop(photo, None)
-        self._photo_rates.pop(photo, None)
+        self._faces.rates.pop(photo, None)
+        self._photos.rates.pop(photo, None)
         for doubt in earlier:
             if doubt.person:
                 del self._claims[doubt.person][doubt.face]
@@ -116,19 +128,19 @@ class Questions:
                 self._claims[doubt.person][doubt.face] = doubt
         if doubts:
             self._in_photo[photo] = doubts
-            self._face_rates[photo] = max(worth.of_face(doubt).rate for doubt in doubts)
+            self._faces.rates[photo] = max(worth.of_face(doubt).rate for doubt in doubts)
         if question := self._about_photo(photo, ()):
-            self._photo_rates[photo] = question.rate
+            self._photos.rates[photo] = question.rate
         return [doubt.person for doubt in (*earlier, *doubts) if doubt.person]
 
     def _offers(self, project: Project, passed: Collection[Topic]) -> Iterator[Question]:
         faces = (
             Question("face", worth.of_face(doubt).rate, [doubt])
-            for photo in _best_first(self._face_rates)
+            for photo in self._faces.best_first
             for doubt in sorted(self._in_photo[photo], key=lambda doubt: -doubt.chance)
             if doubt.face not in passed
         )
-        photos = (self._about_photo(id, passed) for id in _best_first(self._photo_rates))
+        photos = (self._about_photo(id, passed) for id in self._photos.best_first)
         groups = (_about_group(project, faces, passed) for faces in self._groups)
         pairs = (
             question
@@ -158,7 +170,7 @@ class Questions:
 
     def _about_people(self, passed: Collection[Topic]) -> Question | None:
         """The likeliest faces of one person or of several, each person's together."""
-        rows = (self._row(person, passed) for person in _best_first(self._person_rates))
+        rows = (self._row(person, passed) for person in self._people.best_first)
         offered = chain.from_iterable(islice(filter(None, rows), _MOST_PEOPLE))
         doubts: list[Doubt] = []
         for doubt in nlargest(_MOST_FACES, offered, key=lambda doubt: doubt.probability):
@@ -171,13 +183,6 @@ class Questions:
         if len(doubts) < 2:
             return None
         return Question("people", worth.of_person(doubts).rate, doubts)
-
-
-def _best_first(rates: dict[int, float]) -> Iterator[int]:
-    heap = [(-rate, id) for id, rate in rates.items()]
-    heapify(heap)
-    while heap:
-        yield heappop(heap)[1]
 
 
 def _about_group(project: Project, known: list[int], passed: Collection[Topic]) -> Question | None:

@@ -1,17 +1,26 @@
 """The spot check. A face's name was right if it is what the user says of that face today."""
 
-from collections.abc import Iterable
+import random
+from collections.abc import Collection
 
 from mildml.store.project import Project, among
 from mildml.store.review.rows import PRESENT
 
+_TRIED_FIRST = 100
 
-def random_named_face(project: Project, but: Iterable[int]) -> int | None:
-    row = project.db.execute(
-        f"SELECT id FROM face WHERE status = 'named' AND {PRESENT} AND NOT {among('id', but)}"
-        " AND NOT (said AND id IN (SELECT face_id FROM spot_check)) ORDER BY random() LIMIT 1"
-    ).fetchone()
-    return int(row[0]) if row else None
+
+def random_named_face(project: Project, but: Collection[int]) -> int | None:
+    """A few random ids nearly always hold one, which saves going through all the faces."""
+    (last,) = project.db.execute("SELECT coalesce(max(id), 1) FROM face").fetchone()
+    for ids in random.choices(range(1, last + 1), k=_TRIED_FIRST), None:
+        row = project.db.execute(
+            f"SELECT id FROM face WHERE {among('id', ids)} AND status = 'named' AND {PRESENT}"
+            f" AND NOT {among('id', but)} AND NOT (said AND id IN (SELECT face_id FROM spot_check))"
+            " ORDER BY random() LIMIT 1"
+        ).fetchone()
+        if row:
+            return int(row[0])
+    return None
 
 
 def record_check(project: Project, face_id: int, person: int) -> None:

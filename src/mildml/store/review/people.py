@@ -1,21 +1,21 @@
 """People as the review page lists them."""
 
 import json
+import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
 from mildml.names import name_key
 from mildml.store.project import Project, among
 from mildml.store.review.rows import PRESENT, SURE, at_once
 
 Order = Literal["faces", "suggested", "name"]
-Row = list[Any]  # an id, the number of their faces, of those the suggested, and the name's key
 
-_ORDERS: dict[Order, Callable[[Row], Any]] = {
-    "faces": lambda row: (-row[1], row[3]),
-    "suggested": lambda row: (-row[2], -row[1], row[3]),
-    "name": lambda row: (row[3], row[0]),
+_ORDERS: dict[Order, str] = {
+    "faces": "faces DESC, key",
+    "suggested": "suggested DESC, faces DESC, key",
+    "name": "key",
 }
 
 
@@ -53,17 +53,18 @@ def people_page(
         " GROUP BY person_id"
     )
     chosen = f"({counts}) JOIN person" if ids is None else f"person LEFT JOIN ({counts})"
-    rows = at_once(
-        project,
-        "SELECT json_array(id, coalesce(faces, 0), coalesce(suggested, 0), key) AS value"
-        f" FROM {chosen} USING (id) WHERE {among('id', ids)} AND merged_into IS NULL",
-    )
-    page = sorted(rows, key=_ORDERS[order])[shown]
-    names = labels(project, (row[0] for row in page))
-    return len(rows), [
-        Card(id, names[id], faces, suggested, next(iter(best_faces(project, id, 1)), None))
-        for id, faces, suggested, _ in page
-    ]
+    start, stop, _ = shown.indices(sys.maxsize)
+    rows = project.db.execute(
+        "WITH found AS MATERIALIZED (SELECT id, label, key, coalesce(faces, 0) AS faces,"
+        f" coalesce(suggested, 0) AS suggested FROM {chosen} USING (id)"
+        f" WHERE {among('id', ids)} AND merged_into IS NULL)"
+        " SELECT id, label, faces, suggested, (SELECT count(*) FROM found) FROM found"
+        f" ORDER BY {_ORDERS[order]}, id LIMIT ? OFFSET ?",
+        (stop - start, start),
+    ).fetchall()
+    covers = (next(iter(best_faces(project, row[0], 1)), None) for row in rows)
+    page = [Card._make((*row[:4], cover)) for row, cover in zip(rows, covers, strict=True)]
+    return rows[0][4] if rows else 0, page
 
 
 def cards(project: Project, ids: Sequence[int]) -> list[Card]:
