@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from mildml.geometry import Box
-from tests.review.staging import STAR, TEAM, TEAM_SIZE
+from mildml.pipeline import decisions
+from tests.review.staging import STAR, STRANGER, TEAM, TEAM_SIZE
 
 
 @pytest.fixture
@@ -88,6 +89,15 @@ def test_the_dialog_shows_the_face_and_offers_the_unused_names(tab, team):
     tab.press("ArrowUp", "1")
     tab.says(f"Confirmed {TEAM[1]}")
     assert tab.answers() == {team[0]: TEAM[1], team[1]: TEAM[0]}
+
+
+def test_names_on_show_change_only_at_the_users_word(tab, faces_of):
+    tab.open("photo", id=tab.photo_of(faces_of[STRANGER][0]))
+    decisions.answer(tab.project, [decisions.Answer(faces_of[STRANGER][1], "confirm", "Ida Rowe")])
+    expect(tab.page.get_by_role("button", name="1 new suggestion")).to_be_visible()
+    assert names(tab) == [None]
+    tab.press("g")
+    expect(tab.page.locator(".seat strong")).to_have_text("Ida Rowe")
 
 
 def test_a_box_is_moved_and_resized_and_that_is_undone(tab, faces_of):

@@ -171,6 +171,11 @@ export class Viewer {
       },
       { passive: false },
     );
+    // The focus stays in the list. A label needs the event, to start its drag.
+    frame.addEventListener(
+      "mousedown",
+      (event) => event.target.draggable || event.preventDefault(),
+    );
     frame.addEventListener("pointerdown", (event) => {
       if (event.button || event.target.closest(".label[draggable=true]")) return;
       frame.setPointerCapture(event.pointerId);

@@ -18,7 +18,7 @@ export function photos(root, parameters) {
   const people = ["person", "other"].map((name) => personFilter(name, parameters[name]));
   return searchable(root, "photos", parameters, {
     title: "Photos",
-    label: "Search names, captions and paths",
+    label: "Search names and captions",
     filters: [people.map((one) => one.node), year("since", "From year"), year("until", "To year")],
     describe: ({ total, photos, person, other }) => {
       people[0].show(person, "With a person…");
