@@ -38,11 +38,11 @@ def main(models):
 
         assert not run("export")["skipped"]
         assert list((album / "photos").glob("*.xmp"))
-        (album / "others").mkdir()
         for suffix in FORMATS:
-            Image.open(album / "photos" / "001.jpg").save(album / "others" / f"001.{suffix}")
-        others = run("name", "others", "--project", "second", "--features", "sift")
-        assert not others["skipped"] and others["totals"]["faces"] >= len(FORMATS), others
+            Image.open(album / "photos" / "001.jpg").save(album / "photos" / f"other.{suffix}")
+        options = "--captions", "captions.csv", "--project", "second", "--features", "sift"
+        second = run("name", "photos", *options)
+        assert not second["skipped"] and second["totals"]["photos"] == 80 + len(FORMATS), second
     print("At the lowest versions, it names photos, exports them and serves the review page.")
 
 

@@ -13,7 +13,7 @@ def stamps(tmp_path, monkeypatch):
 
 def test_both_parts_are_rehearsed_once_and_that_is_said(stamps, capsys):
     for _ in range(2):
-        with compiling_meanwhile(300, progress=True):
+        with compiling_meanwhile(300, "sift", progress=True):
             pass
     assert capsys.readouterr().err == "Compiling for this computer, this first time only\n"
     assert sorted(stamp.name for stamp in stamps.iterdir()) == ["_learn", "_name"]
@@ -21,7 +21,7 @@ def test_both_parts_are_rehearsed_once_and_that_is_said(stamps, capsys):
 
 def test_an_interruption_ends_it(stamps):
     before = set(psutil.Process().children())
-    with pytest.raises(KeyboardInterrupt), compiling_meanwhile(300, progress=False):
+    with pytest.raises(KeyboardInterrupt), compiling_meanwhile(300, "sift", progress=False):
         raise KeyboardInterrupt
     assert set(psutil.Process().children()) <= before
     assert not list(stamps.iterdir())

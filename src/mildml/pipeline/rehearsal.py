@@ -27,9 +27,11 @@ _PHOTOS, _PEOPLE, _DIMENSIONS = 200, 40, 128
 
 
 @contextmanager
-def compiling_meanwhile(photos_to_name: int, progress: bool) -> Iterator[None]:
+def compiling_meanwhile(photos_to_name: int, features: str, progress: bool) -> Iterator[None]:
     """Leaving waits for the compiling to end."""
-    parts = [part for part, least in ((_name, 1), (_learn, _TO_LEARN)) if photos_to_name >= least]
+    parts: list[_Part] = [_name] if photos_to_name else []
+    if features == "sift" and photos_to_name >= _TO_LEARN:  # sface seldom needs a metric
+        parts.append(_learn)
     stamps = {part: stamp for part in parts if (stamp := _stamp(part))}
     due = [[(part, stamp)] for part, stamp in stamps.items() if not stamp.exists()]
     if due:
@@ -66,6 +68,7 @@ def _rehearse(_: None, parts: list[tuple[_Part, Path]]) -> list[None]:
 def _learn(collection: "Collection") -> None:
     from mildml.pipeline.metric import learn_metric
 
+    collection.vectors = np.tile(collection.vectors, 2)  # wide, as sift's are
     learn_metric(collection)
 
 

@@ -109,7 +109,8 @@ def name_photos(
             del files[path]
             known.pop(path, None)
         reader = Reader(store, files, rows.by_photo, chosen, ner, jobs, cluster, progress)
-        with compiling_meanwhile(len(files) if needs_whole_naming(store) else 0, progress):
+        to_name = len(files) if needs_whole_naming(store) else 0
+        with compiling_meanwhile(to_name, chosen.name, progress):
             reader.read_changes(known)
             reader.look_again()
         link_backs(store, scans)
