@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from mildml.captions import plain_text, split_people, tidy_name
+from mildml.captions import plain_text, split_people, subject_people, tidy_name
 
 
 @pytest.mark.parametrize(
@@ -73,3 +73,8 @@ def test_tidy_name(entry, name):
 )
 def test_plain_text(caption, text):
     assert plain_text(caption) == text
+
+
+def test_a_town_with_its_province_is_never_a_sure_person():
+    people = subject_people("Nelson, B.C.; Penn, W. H.")
+    assert [(p.name, p.certainty) for p in people] == [("B.C. Nelson", 0.3), ("W. H. Penn", 0.9)]

@@ -7,8 +7,8 @@ from mildml import find_names
 from mildml.captions import cell_people, file_name_people, folder_name_people, keyword_people
 from mildml.captions.names.grades import FAINT
 
-# The rules find nobody in these, or take the surname Hollis for a given name.
-MISSED = ("Uncle Gus Home", "Clara Niemi High", "Nanna & Grandad", "Grandma Hollis")
+# The rules find nobody in these.
+MISSED = ("Uncle Gus Home", "Clara Niemi High", "Nanna & Grandad")
 
 CAPTIONS = {
     "Portrait of Mrs. Walter Penn.": "Mrs. Walter Penn",
@@ -26,6 +26,28 @@ CAPTIONS = {
     "Ruth & Unknown": "Ruth",
     "Mum & Dad": "Mum; Dad",
     "Gramma & Grampa Penn": "Gramma Penn; Grampa Penn",
+    "Grandma Hollis and Grandpa Hollis": "Grandma Hollis; Grandpa Hollis",
+    "Mesdames Walter Penn, Tom Roe and Leo Marsh": "Mrs. Walter Penn; Mrs. Tom Roe; Mrs. Leo Marsh",
+    "Mevr. Jan de Vries": "Mevr. Jan de Vries",
+    "Children of Walter Penn": "",
+    "Daughter of Walter and Mary Penn": "",
+    "Residence of Mr. and Mrs. Walter Penn": "",
+    "Pupils of Miss Ida Rowe": "",
+    "Secretary of State Walter Penn": "Walter Penn",
+    "Unknown man, formerly identified as Walter Penn": "",
+    "Not Walter Penn, but Tom Roe": "Tom Roe",
+    "Portrait of a girl by Walter Penn": "",
+    "Photo of Ida Rowe flanked by Walter Penn": "Ida Rowe; Walter Penn",
+    "Postcard sent to Ida Rowe": "",
+    "Ida Rowe as Lady Macbeth": "Ida Rowe",
+    "Ida Rowe waves as Tom Roe looks on": "Ida Rowe; Tom Roe",
+    "Ida Rowe holding a photograph of Walter Penn": "Ida Rowe",
+    "Ida Rowe, who married Walter Penn in 1922": "Ida Rowe",
+    "Ida Rowe (later Ida Penn)": "Ida Rowe",
+    "Tom Roe, right back, with the cup": "Tom Roe",
+    "Från vänster: Erik Lund": "Erik Lund",
+    "Jean ROUX et DUPONT Marie": "Jean Roux; Marie Dupont",
+    "Stehend: Meier Karl und Koch Fritz": "Karl Meier<L0R1r0>; Fritz Koch<L1R0r0>",
     "Mum and Grandpa Penn": "Mum; Grandpa Penn",
     "Great Grandma with Grandma": "Great Grandma; Grandma",
     "Ida Rowe (Grandma)": "Ida Rowe",

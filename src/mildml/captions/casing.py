@@ -149,7 +149,8 @@ def _is_part_of_name(token: Token, before: Token, after: Token, language: str) -
         return after.capital and not (token.first and language != "en")
     if token.key == "i" or len(token.key) == 1:
         return before.capital and before.word.given
-    return token.word.name and before.capital and not before.word.common and not token.first
+    after_name = not before.word.common or before.key in grammar.PARTICLES  # "Nguyen Van An"
+    return token.word.name and before.capital and after_name and not token.first
 
 
 def _is_acronym(token: Token, before: Token, after: Token) -> bool:
@@ -188,7 +189,9 @@ def _reads_as_proper(tokens: list[Token], index: int, language: str) -> bool:
         noble = before.key == "von" and tokens[index - 2].word.usual_given
         placed = after.key == POSITION_MARK or before.key == LIST_MARK
         placed = placed or (before.key in grammar.VERSUS and tokens[index - 2].key == POSITION_MARK)
-        return word.thing or expected or noble or placed
+        turned = word.usual_surname and after.word.usual_given  # "Koch Emil"
+        turned = turned and (not before.is_word or before.key == "und")
+        return word.thing or expected or noble or placed or turned
     if word.thing and before.capital and after.key not in grammar.DETERMINERS[language]:
         # "Ann Lee and Tom Roe walk" has a plural verb where "Tom Roe Walk" has a street.
         return not any(t.key in grammar.AND[language] for t in tokens[max(index - 4, 0) : index])

@@ -12,7 +12,7 @@ from mildml.captions.names.joining import complete_names, group_mentions, spell
 from mildml.captions.names.roster import Roster
 from mildml.captions.names.runs import Phrase
 from mildml.captions.positions.markers import Marker, find_markers
-from mildml.captions.positions.pieces import mend_lists
+from mildml.captions.positions.mending import mend_lists
 from mildml.captions.positions.placing import place_people
 from mildml.captions.text import overwrite, plain_text
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token, guess_language, tokenize

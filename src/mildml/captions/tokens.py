@@ -178,7 +178,7 @@ def _word(text: str, start: int, end: int, language: str) -> Token:
     if word is not NOTHING and text.startswith(".", end):
         if key in grammar.SHORT_MONTHS and _DAY.match(text, end):
             word, end = Word(common=True, calendar=True), end + 1
-        elif key in grammar.ABBREVIATIONS or text.startswith(",", end + 1):
+        elif key in grammar.ABBREVIATIONS or text.startswith((",", ";"), end + 1):
             end += 1
     initial = capital and len(key) == 1 and not word.function
     spelling = "".join(text[start:end].split())

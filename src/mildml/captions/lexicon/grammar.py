@@ -84,13 +84,14 @@ HEDGES = _set(
     probablemente quizás mogelijk waarschijnlijk vermoedelijk misschien"""
 )
 BIRTH_NAME = _set("née geb geborene geboren")
+RENAMED = _set("later formerly afterwards aka alias später verh verheiratete")
 SAINTS = _set("st ste saint sainte san santa santo são sankt")
 
 SHORT_TITLES = _set(
     """mr mrs ms mx messrs dr drs prof rev revd fr hon rt sen sens rep reps gov pres amb atty supt
     gen lt lieut col maj capt cpt cmdr cdr adm brig sgt ssgt cpl pvt pfc spc ens det insp msgr
     tech bro cllr ald sec asst mme mlle mgr pr sra srta dra dña lic ing dipl med hr frl dhr
-    mevr mw mej ds"""
+    mevr mw mej ds mmes"""
 )
 # Words that a full stop does not end a sentence after.
 ABBREVIATIONS = SHORT_TITLES | _set(
@@ -103,15 +104,15 @@ OCCASIONS = _set(
     confirmation communion engagement honeymoon anniversary reunion"""
 )
 TITLES = SHORT_TITLES | _set(
-    """miss mister madam sir dame lord lady king queen prince princess emperor empress duke duchess
-    count countess baron baroness viscount marquis marquess sheikh sheik sultan emir tsar president
-    premier chancellor minister secretary senator representative congressman congresswoman governor
-    mayor councilman councilwoman councillor councilor alderman ambassador envoy commissioner
-    speaker chairman chairwoman chair chief executive leader spokesman spokeswoman judge justice
-    attorney sheriff constable general admiral commodore brigadier colonel major captain commander
-    lieutenant sergeant corporal private marshal airman seaman ensign cadet class pope cardinal
-    archbishop bishop reverend canon deacon pastor rabbi imam ayatollah professor principal doctor
-    coach ceo cfo coo founder"""
+    """miss mister madam mesdames sir dame lord lady king queen prince princess emperor empress duke
+    duchess count countess baron baroness viscount marquis marquess sheikh sheik sultan emir tsar
+    president premier chancellor minister secretary senator representative congressman congresswoman
+    governor mayor councilman councilwoman councillor councilor alderman ambassador envoy
+    commissioner speaker chairman chairwoman chair chief executive leader spokesman spokeswoman
+    judge justice attorney sheriff constable general admiral commodore brigadier colonel major
+    captain commander lieutenant sergeant corporal private marshal airman seaman ensign cadet class
+    pope cardinal archbishop bishop reverend canon deacon pastor rabbi imam ayatollah professor
+    principal doctor coach ceo cfo coo founder"""
 )
 FOREIGN_TITLES = _set(
     """herr herrn frau fräulein graf gräfin freiherr könig königin prinz prinzessin kaiser papst
@@ -178,9 +179,9 @@ EPONYMS = frozenset(
 # A name after these and "of" is the subject of a work, who may have no face in the photo.
 EFFIGIES = _set(
     """bust statue sculpture monument memorial tomb grave gravestone plaque mural effigy poster mask
-    stamp coin signature home house birthplace funeral coffin casket death memory honor honour
-    supporters supporter fans fan wife widow husband son daughter mother father brother sister
-    büste denkmal grab buste tombe busto estatua tumba"""
+    stamp coin signature home house residence birthplace funeral coffin casket death memory honor
+    honour supporters supporter fans fan wife widow husband son daughter mother father brother
+    sister büste denkmal grab buste tombe busto estatua tumba"""
 )
 # A name after these and "of" is in the picture; after "by", it made the picture.
 WORKS = _set(

@@ -1,9 +1,13 @@
 """The titles that have to stay with a name, since without them it would be somebody else's."""
 
+import re
+
 from mildml.captions.lexicon.words import is_womans_name
 from mildml.captions.tokens import Token
 from mildml.names import name_words
 from mildml.wordlists import ELDERS, WOMENS_TITLES
+
+_GRANDMOTHER = re.compile(r"(?:ma|mother|mom|mutter|moeder|mere|nn(?:y|ie)|an+a?|ela|lita)$")
 
 
 def form_of_address(titles: list[Token], name: list[Token], language: str) -> str:
@@ -11,7 +15,7 @@ def form_of_address(titles: list[Token], name: list[Token], language: str) -> st
     if hers := next((WOMENS_TITLES[t.key] for t in titles if t.key in WOMENS_TITLES), None):
         first = name[0]
         # "Mme Jean Roux" is Jean's wife in an English caption too.
-        spoken = {"Mme": "fr", "Frau": "de"}.get(hers, language)
+        spoken = {"Mme": "fr", "Frau": "de", "Mevr.": "nl", "Sra.": "es"}.get(hers, language)
         own = is_womans_name(first.key, spoken) and (len(name) > 1 or not first.word.surname)
         # Only a wife or a widow goes by a man's given name.
         single = hers in ("Miss", "Ms.", "Frl.", "Mlle", "Srta.") and len(name) > 1
@@ -20,6 +24,9 @@ def form_of_address(titles: list[Token], name: list[Token], language: str) -> st
     word = name[0].word
     if kind == "grandparent":
         by_surname = not word.given or (word.usual_surname and not word.usual_given)
+        # "Grandma Hollis" is not called Hollis.
+        hers = _GRANDMOTHER.search(titles[-1].key)
+        by_surname = by_surname or bool(hers and not is_womans_name(name[0].key, language))
     else:
         # "Father O'Donnell" is a priest.
         by_surname = bool(kind) and titles[-1].key != "father" and word.surname and not word.given

@@ -126,6 +126,8 @@ class Context:
         if self.before.key in grammar.CALLED:
             noun = self.earlier.word
             return noun.common and not (noun.role or noun.function or self.earlier.key in _SOMEBODY)
+        if self.after.key in ("the", "(") and self.later.key in grammar.NAMED_THINGS:
+            return not self.ahead[2].is_word  # "Rex the dog", but not "Tom (dog handler)"
         apposed = self.before.key == "," and self.third.key in grammar.POSSESSIVES
         return (self.earlier if apposed else self.before).key in grammar.NAMED_THINGS
 
@@ -226,6 +228,7 @@ class Context:
         return (
             self.firm
             or self.article
+            or self.thing
             or (self.located and not self.owner)
             or (self.modifies and not (self.described or self.before_occasion))
             or (self.owns_name and not (word.usual_given or word.usual_surname))

@@ -10,6 +10,7 @@ from mildml.captions.names.runs import Phrase, find_phrases
 from mildml.captions.tokens import LIST_MARK, Token
 
 _QUOTES = {'"': '"', "“": "”", "„": "“", "«": "»"}
+_JOINTS = (",", "and", "&")
 _LONGEST_QUOTED_TITLE = 10
 _TRANSCRIBING = (":", "inscribed", "captioned", "marked", "labelled", "labeled", "reads")
 
@@ -42,7 +43,7 @@ def spot_people(tokens: list[Token], language: str) -> list[Phrase]:
 def _is_listed_given_name(context: Context) -> bool:
     """As in "L-R: Dad, Jo, me", where no neighbour is a name to vouch for it."""
     (token, *others), after = context.phrase.core, context.after
-    alone = not others and context.before.key in (",", "and", "&") and not after.is_word
+    alone = not (others or after.is_word or context.thing) and context.before.key in _JOINTS
     place = token.word.region or (token.word.town and not token.word.usual_given)
     return alone and token.word.given and not (place or token.word.calendar or token.word.title)
 

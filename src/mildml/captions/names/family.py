@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mildml.captions.lexicon import grammar
-from mildml.captions.names.address import form_of_address, kind_of_elder
-from mildml.captions.names.context import Context
+from mildml.captions.names.address import form_of_address, kind_of_elder, spell_elder
+from mildml.captions.names.context import Context, link_between
 from mildml.captions.names.grades import DOUBTFUL, FAIR, LIKELY
 from mildml.captions.names.runs import Phrase
 from mildml.captions.tokens import Token
@@ -15,6 +15,8 @@ from mildml.wordlists import ELDERS, WOMENS_TITLES
 def add_family(tokens: list[Token], phrases: list[Phrase], language: str) -> list[Phrase]:
     """The phrases, and one more for each such person, in the order of the text."""
     phrases = phrases[:1] + [p for a, p in pairwise(phrases) if not _is_her_own(tokens, a, p)]
+    _share_title(tokens, phrases, language)
+    _share_surname(tokens, phrases)
     at = {index: p for p in phrases for index in range(p.opening, p.last + 1)}
     for index, token in enumerate(tokens):
         elder = kind_of_elder(token)
@@ -34,6 +36,27 @@ def add_family(tokens: list[Token], phrases: list[Phrase], language: str) -> lis
         elif elder and (found := _elder(tokens, index, at, language)):
             at[index] = known if known and known.certainty > found.certainty else found
     return sorted({p.first: p for p in at.values()}.values(), key=lambda p: p.first)
+
+
+def _share_title(tokens: list[Token], phrases: list[Phrase], language: str) -> None:
+    """Each of "Mesdames Tom Roe, Leo Marsh and Bob Hall" is a wife."""
+    title = None
+    for last, phrase in zip([None, *phrases], phrases, strict=False):
+        if tokens[phrase.first - 1].key in ("mesdames", "mmes"):
+            title = replace(tokens[phrase.first - 1], key="mme" if language == "fr" else "mrs")
+        elif phrase.titled or not (last and title and link_between(tokens, last, phrase, language)):
+            title = None
+        if title:
+            phrase.address = form_of_address([title], phrase.core, language)
+
+
+def _share_surname(tokens: list[Token], phrases: list[Phrase]) -> None:
+    """Beside Grandma Hollis, the "Hollis" of "Grandpa Hollis" is a surname too."""
+    surnames = {p.core[0].key for p in phrases if p.address and len(p.core) == 1}
+    for phrase in phrases:
+        title = tokens[phrase.first - 1]
+        if len(phrase.core) == 1 and phrase.core[0].key in surnames and kind_of_elder(title):
+            phrase.address = phrase.address or spell_elder([title])
 
 
 def _is_her_own(tokens: list[Token], wife: Phrase, phrase: Phrase) -> bool:

@@ -9,22 +9,18 @@ from mildml.captions.lexicon.words import is_womans_name
 from mildml.captions.names.address import form_of_address
 from mildml.captions.names.context import link_between
 from mildml.captions.names.family import add_family
-from mildml.captions.names.grades import FAINT, LIKELY
+from mildml.captions.names.grades import LIKELY
+from mildml.captions.names.references import doubt_references
 from mildml.captions.names.runs import Phrase
 from mildml.captions.tokens import Token
 from mildml.wordlists import FAMILY_WORDS, WOMENS_TITLES
 
 _LIFE_DATES = re.compile(r"\d{4}-")
-_HEDGE = "|".join(sorted(grammar.HEDGES))
-_HEDGE_BEFORE = re.compile(
-    rf"\b(?:{_HEDGE}|or|oder|(?:thought|believed|said|may|might|could)(?: to)? be)(?: [.:,])?$"
-)
-_HEDGE_AFTER = re.compile(rf"\?|[(\[] (?:\?|(?:{_HEDGE}) [.)\]])|(?:or|oder) (?!so\b)")
 
 
 def complete_names(tokens: list[Token], phrases: list[Phrase], language: str) -> list[Phrase]:
     """Put each name's words together, and lower the certainty of owners and namesakes."""
-    phrases = [p for p in phrases if not _is_birth_name(tokens, p)]
+    phrases = [_given_name_first(p, language) for p in phrases if not _is_birth_name(tokens, p)]
     phrases = add_family(tokens, phrases, language)
     completed: list[Phrase] = []
     for phrase in phrases:
@@ -44,10 +40,7 @@ def complete_names(tokens: list[Token], phrases: list[Phrase], language: str) ->
             )
         else:
             sharing = None
-    for phrase in completed:
-        if _is_only_referred_to(tokens, phrase):
-            phrase.certainty = min(phrase.certainty, FAINT)
-        phrase.hedged = _is_hedged(tokens, phrase)
+    doubt_references(tokens, completed)
     return completed
 
 
@@ -109,15 +102,24 @@ def _is_same_woman(earlier: Phrase, phrase: Phrase, language: str) -> bool:
     return shortened and married and is_womans_name(earlier.core[0].key, language)
 
 
-def _is_hedged(tokens: list[Token], phrase: Phrase) -> bool:
-    """As in "possibly Ann Lee", "Ann Lee (?)" and "Ann Lee or Sue Dunn"."""
-    before = " ".join(token.key for token in tokens[max(phrase.opening - 3, 0) : phrase.opening])
-    after = " ".join(token.key for token in tokens[phrase.last + 1 : phrase.last + 4])
-    return bool(_HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after))
-
-
 def _is_birth_name(tokens: list[Token], phrase: Phrase) -> bool:
-    return tokens[phrase.opening - 1].key in grammar.BIRTH_NAME
+    """As in "née Orr", or any other name of the person before: "Ida Rowe (later Ida Penn)"."""
+    name, mark, before = (tokens[max(phrase.opening - back, 0)] for back in (3, 2, 1))
+    renamed = before.key in grammar.RENAMED and mark.key in ("(", ",") and name.capital
+    return renamed or before.key in grammar.BIRTH_NAME
+
+
+def _given_name_first(phrase: Phrase, language: str) -> Phrase:
+    """Registers write "DUPONT Jean" and, in German, "Meier Karl"."""
+    if len(phrase.words) < 2 or not phrase.words[-1].word.given:
+        return phrase
+    *surname, given = phrase.words
+    marked = given.text.istitle() and all(t.text.isupper() and len(t.text) > 2 for t in surname)
+    first, last = surname[0].word, given.word
+    plain = language == "de" and len(surname) == 1 and first.usual_surname and not first.usual_given
+    if (marked and not first.usual_given) or (plain and last.usual_given and not phrase.titled):
+        return replace(phrase, words=[given, *surname])
+    return phrase
 
 
 def _surname_first(
@@ -192,20 +194,6 @@ def _lacks_surname(tokens: list[Token], phrase: Phrase) -> bool:
     # "Sisters Ada and Cora Roe" share a surname; "Aunt Ada and Cora Roe" need not.
     own_title = phrase.titled and not tokens[phrase.first - 1].word.inflected
     return word.given and not word.usual_surname and not own_title
-
-
-def _is_only_referred_to(tokens: list[Token], phrase: Phrase) -> bool:
-    """An owner ("Lucy's wedding") or a namesake ("a bust of", "named after")."""
-    before, earlier = tokens[phrase.opening - 1].key, tokens[max(phrase.opening - 2, 0)].key
-    if before in ("of", "de", "d'", "von", "to", "for") and earlier in grammar.EFFIGIES:
-        return True
-    if earlier == "named" and before in ("after", "for"):
-        return True
-    return (
-        phrase.words[-1].owner
-        or tokens[phrase.last].owner
-        or tokens[phrase.last + 1].key in grammar.EFFIGIES
-    )
 
 
 def _is_place(tokens: list[Token], phrase: Phrase, language: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mildml.captions.finder import find_names
 from mildml.captions.lexicon.words import look_up
-from mildml.captions.names.grades import DOUBTFUL, FAIR, LIKELY
+from mildml.captions.names.grades import DOUBTFUL, FAINT, FAIR, LIKELY
 from mildml.captions.names.headings import has_life_dates, main_heading, split_at_commas, tidy_name
 from mildml.captions.names.roster import Roster
 from mildml.captions.text import fold, plain_text
@@ -15,6 +15,8 @@ from mildml.names import name_key
 from mildml.wordlists import FAMILY_WORDS
 
 _LONGEST_NAME = 100
+# "Nelson, B.C." is more likely a place, for libraries put a space between a person's initials.
+_PROVINCE = re.compile(r", (?:[A-Z]\.){2,3}$")
 
 
 def keyword_people(keywords: Sequence[str], roster: Roster | None = None) -> list[Mention]:
@@ -54,6 +56,8 @@ def _person_in(keyword: str, roster: Roster | None) -> Mention | None:
     if len(mentions) != 1 or not fold(name).endswith(fold(mentions[0].name.split()[-1])):
         return None
     person = replace(mentions[0], spans=(), position=None)
+    if _PROVINCE.search(keyword):
+        return replace(person, certainty=FAINT)
     if " " in name:
         sure = person.certainty >= FAIR
         return replace(person, certainty=min(person.certainty, LIKELY)) if sure else None

@@ -60,10 +60,16 @@ def _judge_titled(word: Word, context: Context) -> float:
 def _is_something_else(word: Word, context: Context) -> bool:
     return (
         context.rules_out
+        or (context.opens and context.later.key == ":" and _is_heading(word, context.after))
         or (word.nationality and not word.given)
         or (context.owns_name and (word.region or not word.usual_given))
         or (word.calendar and (not word.given or context.preposition))
     )
+
+
+def _is_heading(word: Word, after: Token) -> bool:
+    """As "Från vänster:" is, in a language that the tables lack."""
+    return after.is_word and not (after.capital or after.word.inflected or word.usual_surname)
 
 
 def _judge_bare_word(token: Token, context: Context) -> float:

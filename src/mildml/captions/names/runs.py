@@ -126,7 +126,8 @@ def _after_particles(tokens: list[Token], index: int, language: str) -> int | No
     if not particle.word.function:
         return end
     if language == "nl" and left.word.unknown and not (right.word.usual_given or right.word.region):
-        return end if right.word.surname else None  # the lists lack many Dutch short forms
+        # The lists lack many Dutch short forms, and Dutch gives its nouns no capital.
+        return end if right.word.surname or right.word.common else None
     if particle.key in ("der", "den", "le", "la", "el", "al", "los", "las") or left.word.title:
         return None
     if right.word.region or right.word.calendar:

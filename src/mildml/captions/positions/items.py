@@ -18,13 +18,20 @@ _PLACEHOLDER = re.compile(
 _COUNTS = {
     word: count
     for count, words in enumerate(
-        ["2 two zwei deux dos twee", "3 three drei trois tres drie", "4 four vier quatre cuatro"], 2
+        [
+            "two zwei deux dos twee",
+            "three drei trois tres drie",
+            "four vier quatre cuatro",
+            "five funf cinq cinco vijf",
+            "six sechs seis zes",
+        ],
+        start=2,
     )
-    for word in words.split()
+    for word in (*words.split(), str(count))
 }
 _SEVERAL = re.compile(
-    r"others?$|^(?:etc|et al|usw|u\. a\.)|\b(?:men|women|people|children|guests|rest|remainder"
-    r"|several|andere|weitere|autres|otros)\b"
+    r"others?$|^(?:etc|(?:et )?al\b|usw|u\. a\.)|\b(?:men|women|people|children|guests|rest"
+    r"|remainder|several|andere|weitere|autres|otros)\b"
     r"|(?:unidentified|unknown) \w+[^s]s$|(?:inconnu|identifi|desconocid)\w*s$"
 )
 _SOMEBODY = re.compile(
@@ -57,7 +64,7 @@ class ListReader:
         """The items from a token on, to the end of the sentence or to any marker but the given."""
         pieces = _before_the_story(cut_list(self.tokens, self.names, start, marker, self.language))
         # Where the names are parted by something stronger, a comma only brings a remark.
-        partings = [piece.separator for piece in pieces[1:] if piece.people]
+        partings = [piece.separator for piece in pieces[1:] if self._has_full_name(piece)]
         remarks = sum(parting in ";\n" for parting in partings) > partings.count(",")
         items: list[Item] = []
         number = 0
@@ -66,8 +73,10 @@ class ListReader:
                 items += [Item()] * min(piece.number - number - 1, _MOST_SKIPPED_NUMBERS)
             number = piece.number or number
             follows_name = piece.separator == "," and not piece.number
+            if piece.people and follows_name and remarks and not self._has_full_name(piece):
+                continue  # "Ann Lee, Madison; Tom Roe, Austin"
             if piece.people:
-                new = self._named(piece, opens=not items)
+                new = self._named(piece, opens=not items, certain=not follows_name)
                 if items and piece.separator == "and" and self._is_spouse(last):
                     new = [replace(item, couple=True) for item in (items.pop(), *new)]
                 items += new
@@ -80,15 +89,27 @@ class ListReader:
         items = self._unnamed(Piece(",", before=tokens), describes=True)
         return any(not item.doubtful for item in items)
 
-    def _named(self, piece: Piece, opens: bool) -> list[Item]:
+    def _has_full_name(self, piece: Piece) -> bool:
+        phrases = [self.people[person] for person in piece.people]
+        return any(len(phrase.core) > 1 or phrase.titled for phrase in phrases)
+
+    def _named(self, piece: Piece, opens: bool, certain: bool) -> list[Item]:
+        """The places of a piece with names. If it is not `certain`, it may describe the last."""
         people = [person for person in piece.people if self._stands_there(person)]
         if not people:  # "Ann's mother" stands there, though Ann does not.
             owned = any(self.tokens[self.people[person].last].owner for person in piece.people)
+            if piece.before and piece.before[-1].key in OF:  # So may the "wife of Tom Roe".
+                return [Item(doubtful=not (opens or certain))]
             return [Item()] if owned and piece.after else []
         if any(token.key in DASHES for token in piece.after):  # "Ann Lee - Junior Deacon"
             people = [max(people, key=lambda person: self.people[person].certainty)]
         first, *others = people
         items = [Item(first, doubtful=self.people[first].certainty < FAIR)]
+        if "".join(token.key for token in piece.before[-2:]).endswith(("..", "…")):
+            items.insert(0, Item(several=True))
+        held = bool(piece.after) and piece.after[0].key == "holding"  # on either side
+        if held and len(others) == 1:
+            return [replace(item, couple=True) for item in (*items, Item(others[0], doubtful=True))]
         if not piece.after or (opens and piece.narrates):  # "(L-R) Ann Lee greets Tom Roe"
             return items + [Item(person) for person in others]
         if piece.after[0].key in self.company:  # "Ann Lee holding a baby"
@@ -115,6 +136,8 @@ class ListReader:
         tokens = piece.before or piece.bracketed
         if not tokens or self._is_spouse(piece):
             return [Item()]
+        if tokens[0].key == ",":
+            return [Item(doubtful=True)]
         if tokens[0].key in self.locatives | OF | grammar.BIRTH_NAME:
             return []
         cut = next((n for n, token in enumerate(tokens) if token.key in self.locatives), None)
@@ -124,6 +147,10 @@ class ListReader:
         if _SEVERAL.search(" ".join(keys[:3])):
             return [Item()] * count or [Item(several=True)]
         unnamed = _PLACEHOLDER.fullmatch(" ".join(keys)) or grammar.UNNAMED.intersection(keys[:3])
+        if unnamed and not count:  # "next three unknown", "unknown x 2", "unknown (3)"
+            count = next((_COUNTS[key] for key in keys if key in _COUNTS), 0)
+            if piece.before and any(token.key in _COUNTS for token in piece.bracketed[:1]):
+                return [Item(several=True)]
         if unnamed or (first.capital and len(head) == 1 and first.key in grammar.RELATIVES):
             return [Item()] * (count or 1)
         words = [token for token in head if token.is_word and not token.word.function]
@@ -132,8 +159,12 @@ class ListReader:
         somebody = any(map(_is_somebody, words))
         unread = not somebody and _could_be_name(words)
         # After a name, a bare noun is that person's office; "a teacher" may be, too.
-        counted = count or first.key in grammar.DETERMINERS[self.language] | {"his", "her", "their"}
-        if describes and not (unread or counted or cut or _SOMEBODY.fullmatch(first.key)):
+        counted = count or first.key in grammar.DETERMINERS[self.language] | grammar.POSSESSIVES
+        if counted and not count and words[-1].word.inflected and words[-1].key.endswith("s"):
+            return [Item(several=True)]  # "the Pike twins"
+        # "[illegible]" and "can't remember" are no office, as "captain" is.
+        noted = not somebody and not (piece.before and (first.capital or first.word.inflected))
+        if describes and not (unread or counted or cut or noted or _SOMEBODY.fullmatch(first.key)):
             return []
         if first.key.isdigit() and not somebody:
             return []
@@ -147,7 +178,8 @@ def _is_somebody(token: Token) -> bool:
 
 
 def _could_be_name(words: list[Token]) -> bool:
-    written_so = all(token.capital and not token.word.thing for token in words)
+    whole = len(words) == 2 and words[0].word.given and words[1].word.surname  # "Hope Church"
+    written_so = all(token.capital and (whole or not token.word.thing) for token in words)
     return written_so and any(token.word.name or not token.word.plain for token in words)
 
 

@@ -13,7 +13,9 @@ _CLOSES = re.compile(r" ?(?:\Z|[)\],;:.\n–—]|- )")
 _LABELS = re.compile(r" ?[)\]]? ?:| [-–—] ")
 _INTRODUCES = re.compile(r" (?i:is|are|was|were|stands?|sits?|ist|steht)\b")
 _SENTENCE_START = re.compile(r"[;:.\n] ?[(\[]?\Z")
+_CLAUSE_END = re.compile(r"[;:.\n]")
 _INITIALS_OR_DOCTOR = re.compile(r"(?:[A-Z]\.[ -]?){1,2}|D[rR]\.")
+_BARE_INITIAL = re.compile(r"[A-Z] [A-ZÀ-Þ]")
 _WORD_NEXT = re.compile(r" ?\w")
 _OPPOSITES = re.compile(r"\bl.*\br|\br.*\bl|\b[gi].*\bd|\bd.*\b[gi]|\bv|\bltr")
 _ABBREVIATED = re.compile(r"(?:[a-z]{1,2}|izq|der|\d\d?\.? ?[a-z]|[lr]-?\d)\.?")
@@ -29,6 +31,7 @@ class Marker:
     phrases: dict[str, str] = field(default_factory=dict)
     heads: bool = False  # it speaks of the names after it
     set_off: bool = False  # by a comma or a bracket
+    partial: bool = False  # "Among those in the front row are"
 
     @property
     def direction(self) -> int:
@@ -78,9 +81,7 @@ def find_markers(text: str, language: str) -> list[Marker]:
     markers: list[Marker] = []
     for match in vocabulary.PHRASE.finditer(folded):
         kind = match.lastgroup or ""
-        if _INITIALS_OR_DOCTOR.fullmatch(text, *match.span()) and _WORD_NEXT.match(
-            text, match.end()
-        ):
+        if _is_initial(text, *match.span()):
             continue
         last = markers[-1] if markers else None
         if (
@@ -98,6 +99,13 @@ def find_markers(text: str, language: str) -> list[Marker]:
         m for m in markers if text[m.start : m.end] not in parties and _settle(m, text, folded)
     ]
     return _with_other_headings(markers, text, folded)
+
+
+def _is_initial(text: str, start: int, end: int) -> bool:
+    """As in "R. McKay" and "R McKay"."""
+    if _INITIALS_OR_DOCTOR.fullmatch(text, start, end):
+        return bool(_WORD_NEXT.match(text, end))
+    return end == start + 1 and bool(_BARE_INITIAL.match(text, start))
 
 
 def _with_other_headings(markers: list[Marker], text: str, folded: str) -> list[Marker]:
@@ -144,6 +152,11 @@ def _settle(marker: Marker, text: str, folded: str) -> bool:
     # The full stop of "Jr. (left)" ends no sentence.
     leads = bool(_SENTENCE_START.search(before)) and not (bracketed and before.endswith(". ("))
     lists = not kinds.isdisjoint(("circular", "direction", "start"))
+    if vocabulary.PLAYING_POSITION.fullmatch(written):
+        return False
+    clause = _CLAUSE_END.split(folded[max(marker.start - 40, 0) : marker.start])[-1]
+    some = vocabulary.SOME_OF.match(folded[marker.end : marker.end + 20].lstrip(" ,:("))
+    marker.partial = bool(some or (not lists and vocabulary.SOME_OF.search(clause)))
     marker.set_off = opens
     marker.heads = lists or introduces or (leads and name_follows)
     if bracketed:

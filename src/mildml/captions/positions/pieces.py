@@ -1,9 +1,7 @@
 """A list's text, cut at its separators and its numbers."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
 
 from mildml.captions.lexicon import grammar
 from mildml.captions.tokens import LIST_MARK, POSITION_MARK, Token
@@ -77,6 +75,9 @@ def cut_list(
             separator, depth = "and" if token.key in grammar.AND[language] else token.key, 0
             if not piece.empty or piece.number:
                 pieces.append(Piece(separator))
+            elif separator == "," == tokens[index - 1].key:  # a blank, or a key struck twice
+                piece.before.append(token)
+                pieces.append(Piece(separator))
             elif separator == "and":
                 piece.separator = separator
         elif token.key not in _FILLER:
@@ -97,41 +98,6 @@ def numbered_list_start(tokens: list[Token]) -> int | None:
         elif number == 2 and first:
             return first
     return None
-
-
-def mend_lists(tokens: list[Token]) -> list[Token]:
-    """The tokens without those that would be misread as names, or between them."""
-    marks = [index for index, token in enumerate(tokens) if token.key == LIST_MARK]
-    stray = {*_stray_commas(tokens, marks[0]), *_half_names(tokens, marks[0])} if marks else ()
-    return [token for index, token in enumerate(tokens) if index not in stray] if stray else tokens
-
-
-def _half_names(tokens: list[Token], start: int) -> Iterator[int]:
-    """The surname in "? Jones" holds a place, but tells nobody who that is."""
-    for index in range(start + 2, len(tokens) - 1):
-        mark = index - 1 - (tokens[index - 1].key == "]")
-        alone = tokens[mark].key == "?" and not (
-            tokens[mark - 1].is_word or tokens[mark - 1].initial
-        )
-        if alone and tokens[index].capital and not tokens[index + 1].capital:
-            yield index
-
-
-def _stray_commas(tokens: list[Token], start: int) -> Iterator[int]:
-    """In a list of full names, "Ralph, Radton" is one of them."""
-    grouped = groupby(range(start, len(tokens)), lambda index: tokens[index].capital)
-    runs = [list(run) for capital, run in grouped if capital]
-    lone = [run[0] for run in runs if len(run) == 1]
-    if len(runs) - len(lone) < max(len(lone), 2):
-        return
-    for left, right in pairwise(lone):
-        first, last = tokens[left].word, tokens[right].word
-        given = first.given and not first.title and not tokens[left - 1].is_word
-        surname = (last.surname or not last.plain) and not (
-            last.usual_given or last.region or last.title
-        )
-        if given and surname and right == left + 2 and tokens[left + 1].key == ",":
-            yield left + 1
 
 
 def _list_end(tokens: list[Token], start: int, marker: int) -> int:

@@ -56,7 +56,9 @@ def place_people(
     usual = next((m.direction for m in headings if m.direction and not m.names_row), 0)
     for listed in lists:
         usual = listed.direction or usual
-        placer.place_list(listed.items, rows.get(id(listed)), usual)
+        row = rows.get(id(listed))
+        for items, own_row in [(listed.items, row)] if row else placer.split_rows(listed.items):
+            placer.place_list(items, own_row, usual)
     return [None if position == Position() else position for position in placer.positions]
 
 
@@ -92,7 +94,13 @@ class _Placer:
             self._mark_absent(person)
             both = marker.phrases["absent"].startswith(_PLURAL_ABSENCE)
             if both and person and self._gap(person) & grammar.AND[self.language]:
-                self._mark_absent(person - 1)
+                first = person - 1
+                while first and self._gap(first) == {","}:
+                    first -= 1
+                # The names before those two are absent as well only if they open the sentence.
+                opens = self.tokens[self.people[first].opening].first
+                for other in range(first if opens else person - 1, person):
+                    self._mark_absent(other)
 
     def read_lists(self, headings: list[Marker]) -> list[_List]:
         lists: list[_List] = []
@@ -104,6 +112,8 @@ class _Placer:
             start = index + 1 if in_rows else self._list_start(index)
             trails = in_rows and not heading.names_row and self.tokens[start].key == "."
             items = [] if trails else self.reader.read(start, index)
+            if heading.partial and items:
+                items = [Item(several=True), *items, Item(several=True)]
             named = [item.person for item in items if item.person is not None]
             if "absent" in heading.phrases:
                 for person in named:
@@ -115,6 +125,23 @@ class _Placer:
             elif lists and not lists[-1].direction:  # It is given after its list.
                 lists[-1].direction = heading.direction
         return lists
+
+    def split_rows(self, items: list[Item]) -> list[tuple[list[Item], Row | None]]:
+        """A list such as "A, B (back row); C, D (front row)", cut after each row's name."""
+        parts: list[tuple[list[Item], Row | None]] = []
+        start = 0
+        for end, item in enumerate(items, 1):
+            if item.person is None or (row := self.positions[item.person].row) is None:
+                continue
+            if end == len(items) or ";" in self._gap(min(item.person + 1, len(self.people) - 1)):
+                parts.append((items[start:end], Row(row, self.positions[item.person].row_assumed)))
+                start = end
+        if start == len(items) and len({row for _, row in parts}) == len(parts) > 1:
+            return parts
+        # The list runs across the whole photo, so its places are not counted within a row.
+        for person in (item.person for item in items if item.person is not None):
+            self.positions[person] = replace(self.positions[person], row=None, row_assumed=False)
+        return [(items, None)]
 
     def place_list(self, items: list[Item], row: Row | None, direction: int) -> None:
         in_row = {"row": row.number, "row_assumed": row.assumed} if row else {}
@@ -173,7 +200,8 @@ class _Placer:
                 return None
             between = self.tokens[index + 1 : self.people[following].opening]
             breaks = any(self._breaks_apposition(t) and not t.word.function for t in between)
-            return None if breaks else following
+            unnamed = any(token.key in grammar.UNNAMED for token in between)
+            return None if breaks or unnamed else following
         if not following:
             return None
         last = self.people[following - 1].last

@@ -22,7 +22,9 @@ _ORDINALS = {
     for word in words.split()
 }
 _CARDINALS = {word: n for n, word in enumerate(["one", "two", "three", "four", "five", "six"], 1)}
-_NTH = rf"(?:(?:{'|'.join(_ORDINALS)})[rn]?|\d\d?(?:st|nd|rd|th|\.|e|eme|er|ere|\.?[oaºª]|do|ro)?)"
+_NTH = (
+    rf"(?:(?:{'|'.join(_ORDINALS)})[rn]?|\d\d?(?:st|nd|rd|d|th|\.|e|eme|er|ere|\.?[oaºª]|do|ro)?)"
+)
 _LEFT = r"(?:left|links|gauche|izquierda|izqda\.?|izda\.?|izq\.?|li\.?|[lgi]\.?)"
 _RIGHT = r"(?:right|rechts|droite|derecha|dcha\.?|der\.?|re\.?|dr\.|[rd]\.?)"
 _SIDE = rf"(?:{_LEFT}|{_RIGHT})"
@@ -46,7 +48,7 @@ _PHRASES = {
     "direction": rf"{_EVERY_ROW}(?:(?:(?:from |v[oa]n |de )(?:la |the )?)?{_SIDE}"
     rf"(?: ?[-–—/>]{{1,2}} ?|[ -](?:to|nach|naar|a)[ -](?:la )?){_SIDE}"
     r"|v\. ?(?:li?|re?)\.?(?: ?n\. ?(?:li?|re?)\.?)?|vlnr|vrnl|ltr)",
-    "nth": rf"{_NTH} ?(?:{_FROM} ?|a la |a |de |-)?{_SIDE}|[lr]-?\d",
+    "nth": rf"(?!1ere?\b|[23]d\b(?! from)){_NTH} ?(?:{_FROM} ?|a la |a |de |-)?{_SIDE}|[lr]-?\d",
     "start": rf"{_EVERY_ROW}{_FROM} {_SIDE}",
     "row": rf"(?:in (?:the |der )?|au |en (?:la )?)?(?:(?:{_BACK}|{_FRONT}|middle|center|centre"
     rf"|mittlere|middelste|next|{_NTH})[rn]?[ -]{_ROW}|{_ROW} (?:#?\d\d?|{'|'.join(_CARDINALS)}"
@@ -90,6 +92,11 @@ DEPTHS = {
     STANDING: re.compile(r"standing|stehend|debout|de pie|staand"),
     SEATED: re.compile(r"seated|[sz]itt|sitz|kneel|knie|assis|accroupis|sentad|agachad|gehurkt"),
 }
+PLAYING_POSITION = re.compile(r"(?:left|right|cent[er]+)[ -]back")
+# Before a heading or after it, these say that the list leaves people out.
+SOME_OF = re.compile(
+    r"\b(?:among(?:st)?|includ\w+|some of|darunter|unter ander\w+|u\. ?a\.|parmi)(?!\w)"
+)
 PART_OF_A_PLACE = re.compile(r"(?:back|front|top|bottom) \w+")  # "on the back porch"
 STARTS_AT_TOP = re.compile(rf"(?:(?!{_BOTTOM_END}\b)\w+ )*?{_TOP_END}")
 # What a row is called when no usual word names it: "On the steps:", "Lying down (L-R):".
