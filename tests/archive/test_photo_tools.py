@@ -3,9 +3,13 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
+from mildml.archive.metadata.regions import Region
+from mildml.geometry import Box
 from tests.archive.described import CAPTION, describe, export_faces
 from tests.archive.samples import read_tags
 
@@ -71,3 +75,25 @@ def test_darktable_keeps_every_field_and_date_and_passes_the_names_on(folder, da
         seen = {key: before[key] for key in fields if key in before}
         assert len(seen) >= 3 and seen.items() <= after.items()
         assert (after["Description"], after["PersonInImage"]) == (CAPTION, ["Ann Lee", "Bo Ek"])
+
+
+def test_a_team_photo_leaves_darktable_able_to_use_its_sidecar(tmp_path, darktable, exiftool):
+    photo, out = tmp_path / "photos" / "team.jpg", tmp_path / "out.jpg"
+    photo.parent.mkdir()
+    Image.new("RGB", (240, 40)).save(photo)
+    sidecar = f"{photo}.xmp"
+    subprocess.run([exiftool, "-q", "-XMP:Title=Works XI", sidecar], check=True)
+    own = 'rdf:about="" xmlns:darktable="http://darktable.sf.net/" darktable:xmp_version="5"'
+    Path(sidecar).write_text(Path(sidecar).read_text().replace("rdf:about=''", own, 1))
+    names = [f"Ann {letter}ee" for letter in "BCDFGHJKLMN"]
+    faces = [Region(name, Box(20 * n, 10, 15, 15)) for n, name in enumerate(names)]
+    export_faces(photo.parent, {photo.name: faces})
+    subprocess.run(
+        [darktable, photo, out, "--core", "--disable-opencl"],
+        env={"HOME": str(tmp_path), "PATH": os.environ["PATH"], "OMP_NUM_THREADS": "1"} | ZONE,
+        check=True,
+        capture_output=True,
+        timeout=300,
+    )
+    (tags,) = read_tags(exiftool, out)
+    assert (tags["Title"], tags["PersonInImage"]) == ("Works XI", names)

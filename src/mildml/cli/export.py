@@ -135,3 +135,4 @@ def _print_changes(export: "Export", verb: str, embed: bool, each: bool) -> None
     if copies := sum(not (change.added or change.removed) for change in export.changes):
         print_line(f"{number_of(copies, 'sidecar')} only needed the photo's own caption or details")
     print_examples("Faces that keep another tool's name beside ours", export.conflicts)
+    print_examples("Names without a region, as darktable takes only nine", export.without_region)

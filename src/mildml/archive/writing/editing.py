@@ -21,6 +21,10 @@ from mildml.archive.metadata.written import (
 from mildml.archive.metadata.xmp import PEOPLE
 from mildml.names import name_key
 
+# With one more, darktable can no longer save its edits in the sidecar, and exports no XMP at all:
+# https://github.com/darktable-org/darktable/issues/17880
+_MOST_IN_DARKTABLE = 9
+
 
 @dataclass(frozen=True)
 class Names:
@@ -43,6 +47,7 @@ class Edit:
     removed: list[str] = field(default_factory=list)
     conflicts: list[tuple[str, str]] = field(default_factory=list)
     written: Written = field(default_factory=Written)
+    without_region: list[str] = field(default_factory=list)  # listed only as a person
 
 
 def edit_xmp(rdf: xmp.Element, place: Place, names: Names, photo: Sources | None) -> Edit:
@@ -128,10 +133,17 @@ def _edit_regions(
             new.append(region)
         rivals = [n for n in others if name_key(n) != name_key(region.name)]
         edit.conflicts += [(region.name, rival) for rival in rivals if not is_placeholder(rival)]
+    room = _MOST_IN_DARKTABLE - len(faces.mwg_items(rdf))
+    if 0 <= room < len(new) and place == "sidecar" and _is_darktables(rdf):
+        new, edit.without_region = new[:room], [region.name for region in new[room:]]
     if new:
         _add_regions(rdf, new, frame)
         edit.added += [region.name for region in new]
     return [Mark.of_region(place, region) for region in new]
+
+
+def _is_darktables(rdf: xmp.Element) -> bool:
+    return xmp.field(rdf, "darktable:xmp_version") is not None
 
 
 def _add_regions(rdf: xmp.Element, regions: list[Region], frame: Frame) -> None:

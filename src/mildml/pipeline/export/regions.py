@@ -41,6 +41,7 @@ class Export:
     skipped: dict[str, str] = field(default_factory=dict)  # by photo, why it was not written
     conflicts: list[str] = field(default_factory=list)  # another tool has another name there
     awaiting_label: list[str] = field(default_factory=list)  # people whom we numbered
+    without_region: list[str] = field(default_factory=list)  # darktable's sidecar had no room
 
 
 class _Plan(NamedTuple):
@@ -161,6 +162,7 @@ def _carry_out(project: Project, batch: list[_Plan], export: Export, dry_run: bo
             export.skipped[path] = _reason(failures[0])
         elif has_names and not made:
             export.unchanged += 1
+        export.without_region += [f"{path}: {n}" for c in changes for n in c.without_region]
         conflicts = dict.fromkeys(pair for change in changes for pair in change.conflicts)
         export.conflicts += [f"{path}: {a} is also marked as {b}" for a, b in conflicts]
     if rewritten:
