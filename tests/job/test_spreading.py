@@ -122,6 +122,24 @@ def test_a_whole_naming_that_began_earlier_does_not_overrule_a_decision(album, m
     assert expected or "Vexley" not in album.dump()
 
 
+def test_a_whole_naming_that_began_earlier_does_not_relabel_a_new_person(album, monkeypatch):
+    learn, project, face = naming.learn_metric, album.project, album.faces(STRANGER)[0]
+
+    def decide_then_learn(*arguments):
+        monkeypatch.setattr(naming, "learn_metric", learn)
+        (person,) = album.answer("confirm", [face], "Ida Rowe").people
+        # As if spreading had given her every face and mention of somebody else.
+        for table in "face", "mention":
+            query = f"UPDATE {table} SET person_id = ? WHERE person_id = ?"
+            project.db.execute(query, (person, star))
+        return learn(*arguments)
+
+    star = album.id(STAR)
+    monkeypatch.setattr(naming, "learn_metric", decide_then_learn)
+    name_everything(project)
+    assert album.outcome([face]) == [("Ida Rowe", "confirmed")]
+
+
 def test_local_naming_agrees_with_the_whole(album):
     before = album.outcome()
     named = set().union(*(name_around(album.project, [id]).named for id in range(1, 500, 50)))

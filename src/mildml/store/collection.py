@@ -40,6 +40,7 @@ class Snapshot:
     clock: Clock
     last_forgetting: int
     renames: dict[int, tuple[str, int | None]]
+    last_person: int  # the highest id
 
 
 def load_snapshot(
@@ -99,7 +100,9 @@ def load_snapshot(
             earlier = [[people.get(id or 0) for id in own] for own in settled]
             collection.earlier = Earlier(habits, earlier)
         moment = read_clock(project), log.last_forgetting(project), log.renames(project)
-    return Snapshot(collection, np.array(list(row_of), np.int64), list(index), *moment)
+        (last_person,) = project.db.execute("SELECT coalesce(max(id), 0) FROM person").fetchone()
+    face_ids = np.array(list(row_of), np.int64)
+    return Snapshot(collection, face_ids, list(index), *moment, last_person)
 
 
 def _load_mentions(

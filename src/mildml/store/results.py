@@ -76,7 +76,10 @@ def _identify_all(
     free = {id for id, person in old.items() if not person.merged_into} - set(id_of.values())
     votes: dict[tuple[int, Person], float] = defaultdict(float)
     for id, person, vote in _continuities(project, snapshot, naming, kept, rows, old):
-        if id and id in free and person and person not in id_of:
+        if not (id and id in free and person) or person in id_of:
+            continue
+        # Someone who came after the snapshot may be a name just typed, which must stay.
+        if id <= snapshot.last_person or old[id].label == person.label:
             votes[id, person] += vote
     for id, person in sorted(votes, key=lambda pair: -votes[pair]):
         if id in free and person not in id_of:
