@@ -64,7 +64,8 @@ def main():
     parser.add_argument("--models", type=Path, default=Path(".models"))
     parser.add_argument("--only", choices=[*SETS, "times"])
     parser.add_argument("--goal", type=float, default=0.95, help="the share of nameable faces")
-    parser.add_argument("--albums", type=int, default=50, help="how many of the family albums")
+    parser.add_argument("--albums", type=int, default=12, help="how many of the family albums")
+    parser.add_argument("--photos", type=int, default=800, help="how many of the news photos")
     parser.add_argument("--project", type=Path, help="with --only: its project, which is copied")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -78,7 +79,9 @@ def main():
             if name == "families":
                 projects = family_albums(shared, scratch, options.albums)
             else:
-                projects = annotated_photos(shared, name, scratch, options.models, options.project)
+                projects = annotated_photos(
+                    shared, name, scratch, options.models, options.photos, options.project
+                )
             print_efforts(name, projects, options.goal)
         if options.only in (None, "times"):
             large = options.project or make_project(scratch / "large")

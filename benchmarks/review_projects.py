@@ -16,7 +16,15 @@ from mildml.mention import Mention
 from mildml.pipeline.naming import name_everything
 from mildml.store.exports import results
 from mildml.store.faces import add_face, describe_face
-from mildml.store.photos import Caption, Content, save_caption, save_content
+from mildml.store.photos import (
+    Caption,
+    Content,
+    drop_missing,
+    relocate,
+    save_caption,
+    save_content,
+    stored_photos,
+)
 from mildml.store.project import Project
 
 
@@ -60,17 +68,20 @@ def _add_family_photo(project, path, faces, own, names):
     return add_photo(project, path, faces["photo_sizes"][own[0]].tolist(), found, mentions)
 
 
-def annotated_photos(shared, name, scratch, models, named=None):
-    """`news` or `groups`. A project that holds their faces already is copied, and named afresh."""
+def annotated_photos(shared, name, scratch, models, count, described=None):
+    """The first photos of `news` or `groups`. A project that has `described` them is copied."""
     folder, source = scratch / name, shared / name
-    if named:
-        with Project(shutil.copytree(named, folder)) as project:
-            name_everything(project)
+    if described:
+        shutil.copytree(described, folder)
     else:
         captions = source / "captions.csv"
         name_photos(source / "photos", captions=captions, project=folder, models=models)
-    scorer = runpy.run_path(shared / "news/score.py")
     with Project(folder) as project:
+        photos = sorted(stored_photos(project), key=lambda photo: photo.path)
+        relocate(project, [photo.id for photo in photos[count:]], [])
+        drop_missing(project, [])
+        name_everything(project)
         faces = [{"photo": f.path, "id": f.face_id, **f.box._asdict()} for f in results(project)]
+    scorer = runpy.run_path(shared / "news/score.py")
     pairs = scorer["pair_up"](scorer["read"](source / "truth.csv"), faces)
     yield folder, {face["id"]: name for name, face in pairs if face}
