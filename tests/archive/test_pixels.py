@@ -7,6 +7,7 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
+import tifffile
 from PIL import Image
 
 from mildml.archive.images.formats import MAX_FILE_BYTES, SUFFIXES, photo_format
@@ -196,3 +197,25 @@ for path in sorted(pathlib.Path().iterdir()):
         "larger than the limit of 2 GiB\n"
         "not a regular file\n"
     )
+
+
+@pytest.mark.parametrize("reduction", [1, 2, 4, 8, 16, 32])
+@pytest.mark.parametrize("layout", ["colour", "grey", "deep grey", "premultiplied", "heic"])
+def test_the_pixels_behind_stored_fingerprints_never_change(tmp_path, layout, reduction):
+    """Release 0.1.0 made 8-bit RGB with Pillow, and took its `reduce` of that."""
+    deep = np.random.default_rng(0).integers(0, 65536, (75, 101, 4), np.uint16)
+    values, path = (deep >> 8).astype(np.uint8), tmp_path / "photo"
+    if layout == "heic":
+        pillow_heif.from_pillow(Image.fromarray(values[..., :3])).save(path)
+        whole = pillow_heif.open_heif(path).to_pillow()
+    elif layout == "deep grey":
+        tifffile.imwrite(path, deep[..., 0])
+        whole = Image.fromarray((deep[..., 0] / 257).round().astype(np.uint8))
+    elif layout == "premultiplied":
+        tifffile.imwrite(path, values, photometric="rgb", extrasamples=[1])
+        with Image.open(path) as image:
+            whole = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+    else:
+        whole = Image.fromarray(values[..., :3] if layout == "colour" else values[..., 0])
+        whole.save(path, "TIFF")
+    assert gap(open_photo(path).window(reduction), whole.convert("RGB").reduce(reduction)) == 0

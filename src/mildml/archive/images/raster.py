@@ -1,4 +1,7 @@
-"""Decoded pixels of any depth and colour model, shrunk and made 8-bit RGB."""
+"""Decoded pixels of any depth and colour model, shrunk and made 8-bit RGB.
+
+Stored fingerprints are digests of these pixels, so even their rounding must never change.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,10 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from mildml.arrays import Vectors
+
 Edges = tuple[int, int, int, int]  # left, top, right, bottom
 
 _STRIP_PIXELS = 1_000_000
-_PIXELS_FOR_RANGE = 1_000_000
+_LARGEST_SUMMED_FACTOR = 16  # the sum of a larger block passes 16 bits
 
 
 @dataclass
@@ -31,27 +36,31 @@ class Samples:
         part = self._as_bytes(self.values[top:bottom, left:right])
         if self.white_is_zero:
             part = np.dstack([255 - part[..., :1], part[..., 1:]])
-        if part.shape[2] in (2, 4):
-            return _shrunk(Image.fromarray(part), factor)
-        for _ in range(factor.bit_length() - 1):
-            part = _halved(part)
-        return part
+        if part.shape[2] == 3:
+            return _averaged(part, factor)
+        if part.shape[2] == 1:
+            return np.atleast_3d(np.asarray(Image.fromarray(part[..., 0]).reduce(factor)))
+        return _shrunk(Image.fromarray(part), factor)
 
     def _as_bytes(self, part: NDArray[Any]) -> NDArray[np.uint8]:
         if part.dtype == np.uint8:
             return part
-        if part.dtype.kind == "u" and part.itemsize == 2:
+        sixteen_bits = part.dtype.kind == "u" and part.itemsize == 2
+        if sixteen_bits and part.shape[2] > 1:
             return np.asarray(part >> 8, np.uint8)
+        if sixteen_bits:
+            return np.asarray((part.astype(np.uint32) + 128) // 257, np.uint8)
         black, white = self._range
         scaled = (part.astype(np.float32) - black) * (255 / ((white - black) or 1))
         return np.asarray(np.nan_to_num(scaled).clip(0, 255).round(), np.uint8)
 
     @cached_property
-    def _range(self) -> tuple[float, float]:
+    def _range(self) -> Vectors:
         """Floats and wide integers have no agreed white, so the values present set the range."""
-        rows = self.values[:: max(self.size[0] * self.size[1] // _PIXELS_FOR_RANGE, 1)]
-        finite = rows[np.isfinite(rows)]
-        return (float(finite.min()), float(finite.max())) if finite.size else (0, 1)
+        strips = np.array_split(self.values, self.values.size // _STRIP_PIXELS + 1)
+        finite = (strip[np.isfinite(strip)] for strip in strips)
+        ends = [end for values in finite if values.size for end in (values.min(), values.max())]
+        return np.array([min(ends, default=0), max(ends, default=1)], np.float32)
 
 
 Raster = Image.Image | Samples
@@ -108,13 +117,21 @@ def _shrunk(image: Image.Image, factor: int) -> NDArray[np.uint8]:
     return np.asarray(image.convert("RGB").reduce(factor))
 
 
-def _halved(part: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """OpenCV halves several times as fast as it, or Pillow, shrinks by any other factor."""
+def _averaged(part: NDArray[np.uint8], factor: int) -> NDArray[np.uint8]:
+    """Exactly Pillow's `reduce` of RGB, without its copy of every pixel."""
     import cv2
 
-    height, width = part.shape[:2]
-    even = part
-    if height % 2 or width % 2:
-        even = np.pad(part, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
-    half = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return np.atleast_3d(np.asarray(half, np.uint8))
+    if factor == 1:
+        return part
+    rows, columns = (side // factor for side in part.shape[:2])
+    if factor > _LARGEST_SUMMED_FACTOR or not (rows and columns):
+        return _shrunk(Image.fromarray(part), factor)
+    blocks, beside = np.hsplit(part[: rows * factor], [columns * factor])
+    sums: NDArray[Any] = blocks
+    for count in (rows, columns):  # NumPy adds whole rows far faster than neighbours in a row
+        sums = cv2.transpose(sums.reshape(count, factor, -1, 3).sum(axis=1, dtype=np.uint16))
+    means = ((sums + factor**2 // 2) // factor**2).astype(np.uint8)
+    if beside.size:
+        means = np.hstack([means, _averaged(beside, factor)])
+    below = part[rows * factor :]
+    return np.vstack([means, _averaged(below, factor)]) if below.size else means

@@ -75,8 +75,9 @@ def _main_page(file: TiffFile) -> TiffPage:
 def _suits_tifffile(page: TiffPage) -> bool:
     if page.photometric not in _GREY_OR_RGB or page.bitspersample not in (8, 16, 32, 64):
         return False
-    # It is also the quickest way to a file that is not compressed.
-    wanted = page.compression == 1 or not _suits_pillow(page)
+    # It is also the quickest way to a plain file, but leaves colours multiplied by their alpha.
+    plain = page.compression == 1 and page.extrasamples != (EXTRASAMPLE.ASSOCALPHA,)
+    wanted = plain or not _suits_pillow(page)
     codecs = page.compression in TIFF.DECOMPRESSORS and page.predictor in TIFF.UNPREDICTORS
     return wanted and codecs
 
