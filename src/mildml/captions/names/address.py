@@ -25,8 +25,8 @@ def form_of_address(titles: list[Token], name: list[Token], language: str) -> st
     if kind == "grandparent":
         by_surname = not word.given or (word.usual_surname and not word.usual_given)
         # "Grandma Hollis" is not called Hollis.
-        hers = _GRANDMOTHER.search(titles[-1].key)
-        by_surname = by_surname or bool(hers and not is_womans_name(name[0].key, language))
+        if _GRANDMOTHER.search(titles[-1].key) and not is_womans_name(name[0].key, language):
+            by_surname = True
     else:
         # "Father O'Donnell" is a priest.
         by_surname = bool(kind) and titles[-1].key != "father" and word.surname and not word.given

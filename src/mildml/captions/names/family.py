@@ -19,7 +19,7 @@ def add_family(tokens: list[Token], phrases: list[Phrase], language: str) -> lis
     _share_surname(tokens, phrases)
     at = {index: p for p in phrases for index in range(p.opening, p.last + 1)}
     for index, token in enumerate(tokens):
-        elder = kind_of_elder(token)
+        elder = token.is_word and kind_of_elder(token)
         if not (elder or token.word.title or token.key == "m."):
             continue
         known = at.get(index)

@@ -30,6 +30,8 @@ _LONGEST_TITLE = 12
 def doubt_references(tokens: list[Token], phrases: list[Phrase]) -> None:
     """Lower the certainty of owners, relatives and namesakes, and mark guesses as hedged."""
     for last, phrase in zip([None, *phrases], phrases, strict=False):
+        if not phrase.certainty:
+            continue
         if _is_referred_to(tokens, phrase) or (
             last and (_shares_reference(tokens, last, phrase) or _is_part(tokens, last, phrase))
         ):

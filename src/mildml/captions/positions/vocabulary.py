@@ -77,7 +77,7 @@ _PHRASES = {
     "side": rf"{_AT}(?:far |extreme |ganz )?{_SIDE}(?: im bild| au[s]+en)?",
 }
 PHRASE = re.compile(
-    r"(?<![\w'’-])(?:"
+    r"\b(?<![\w'’-])(?:"
     + "|".join(rf"(?P<{kind}>{pattern})(?![\w'’])" for kind, pattern in _PHRASES.items())
     + ")"
 )
