@@ -55,6 +55,13 @@ def test_faces_that_say_little_do_not_merge_two_spellings():
     assert labels(album.name().person_of_mention[-1]) == ["Ada M. Quill"]
 
 
+def test_a_name_left_without_a_face_is_proposed_for_its_like_named_person_in_the_photo():
+    album = Album()
+    album.add(["karl"], ["Karl-Erik Berg"], times=4)
+    album.add(["karl", "a", "b", "c"], [Mention("Karl-Erik", certainty=0.001)])
+    assert merges(album.name()) == [("Karl-Erik", "Karl-Erik Berg")]
+
+
 def test_twins_with_like_names_are_not_merged_once_seen_together():
     album = Album()
     album.add(["twin"], ["Maria Rossi"], times=3)

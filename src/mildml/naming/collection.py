@@ -76,7 +76,7 @@ def name_collection(collection: Collection) -> Naming:
             of_mention[start : start + len(own)]
             for start, own in zip(mentions.start.tolist(), collection.mentions, strict=True)
         ],
-        merges=propose_merges(collection, grouping, people),
+        merges=propose_merges(collection, grouping, people, faces),
         splits=faces.splits(),
         habits=grouping.habits | {"namer": names.habits} if len(names.labels) else habits,
     )

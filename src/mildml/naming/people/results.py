@@ -11,10 +11,12 @@ from mildml.naming.people.known import KnownPeople
 from mildml.naming.people.labels import completeness
 from mildml.naming.people.mentions import Mentions
 from mildml.naming.people.unknown import group_unknown
+from mildml.naming.people.spellings import kinship_of
 from mildml.naming.records import Collection, Merge, Person, Split, Status
 
 MOST_CANDIDATES = 5
 LEAST_CANDIDATE = 0.005
+RELATED_IS_ONE = 0.7  # that a caption's faceless name means the like-named person in the photo
 
 
 class Faces:
@@ -96,6 +98,25 @@ class Faces:
                 splits.append(Split(person, tuple(faces.tolist()), float(chance)))
         return sorted(splits, key=lambda split: -split.probability)
 
+    def late_merges(self) -> list[tuple[int, int, float]]:
+        """A name that took no face, in a photo where someone with a related name was recognised.
+
+        The rough naming misses these, as it cannot learn from photos without captions.
+        """
+        mentions, person = self._mentions, self._grouping.person
+        is_faceless = ~np.isin(person, self.label) & ~mentions.holds_place
+        photos = self._collection.photo_of_face
+        unlisted = (self.mention < 0) & (self.confidence > 0.5)
+        merges = []
+        for face in np.flatnonzero(unlisted & np.isin(photos, mentions.photo[is_faceless])):
+            label, chance = int(self.label[face]), RELATED_IS_ONE * float(self.confidence[face])
+            own = self._people[label] if face not in self._known.answers else None
+            for index in mentions.in_photo(photos[face]):
+                name = mentions.given[index].name
+                if is_faceless[index] and own and kinship_of(name, own.name) is not None:
+                    merges.append((int(person[index]), label, chance))
+        return merges
+
     def _doubted(self, faces: Indices, labels: Indices, chances: Floats) -> Floats:
         grouping, known = self._grouping, self._known
         photos = self._collection.photo_of_face[faces]
@@ -130,18 +151,19 @@ class Faces:
 
 
 def propose_merges(
-    collection: Collection, grouping: Grouping, people: Sequence[Person | None]
+    collection: Collection, grouping: Grouping, people: Sequence[Person | None], faces: Faces
 ) -> list[Merge]:
     """Each pair once, into the one whose name should stay."""
 
     def standing(number: int) -> tuple[object, ...]:
         person = people[number]
         assert person is not None
-        listed, faces = person.entry is not None, round(grouping.faces[number], 3)
-        return completeness(person.name), person.accepted, listed, faces, -number
+        listed, count = person.entry is not None, round(grouping.faces[number], 3)
+        return completeness(person.name), person.accepted, listed, count, -number
 
     merges: dict[tuple[int, int], Merge] = {}
-    for *pair, chance in sorted(grouping.merges, key=lambda merge: (-round(merge[2], 4), merge)):
+    found = grouping.merges + faces.late_merges()
+    for *pair, chance in sorted(found, key=lambda merge: (-round(merge[2], 4), merge)):
         first, second = sorted(map(int, pair), key=standing)
         one, into = people[first], people[second]
         if one and into and frozenset([one.id, into.id]) not in collection.decisions.apart:
