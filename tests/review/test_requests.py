@@ -150,6 +150,20 @@ def test_the_queue_waits_for_what_an_answer_may_settle(client, review, project, 
     assert not couple & all_topics()
 
 
+@pytest.mark.parametrize(("who", "is_proposed"), [(STAR, True), (STRANGER, False)])
+def test_an_unlikely_name_is_put_on_a_face_only_if_listed(
+    client, project, faces_of, who, is_proposed
+):
+    ((photo,),) = project.db.execute(
+        "UPDATE face SET person_id = NULL, status = 'unknown', candidates ="
+        " (SELECT json_array(json_array(id, 0.3)) FROM person WHERE name = ?)"
+        " WHERE id = ? RETURNING photo_id",
+        (STAR, faces_of[who][1]),
+    )
+    (face,) = client.get(f"/the-token/api/photo?id={photo}").json["faces"]
+    assert bool(face["proposed"]) == is_proposed
+
+
 def test_dismissing_a_photos_only_face_breaks_nothing(client, review, project, faces_of):
     face = faces_of[STRANGER][0]
     post(client, "answer", answering(face, action="not_a_face"))
