@@ -40,7 +40,7 @@ def random_album(random: np.random.Generator) -> Album:
     pick = random.choice
     is_weak = random.random() < 0.12
     generations = int(pick([2, 3]))
-    n_families = int(pick([1, 2, 4, 8] if generations == 2 else [1, 1, 2]))
+    n_families = int(pick([1, 2, 4, 8, 8] if generations == 2 else [1, 1, 2]))
     return Album(
         n_photos=int(pick([8, 20, 50, 90, 90, 150, 300])),
         n_families=n_families,
@@ -48,9 +48,9 @@ def random_album(random: np.random.Generator) -> Album:
         generations=generations,
         years=float(pick([3, 15, 30, 60])),
         group_size=random.uniform(1.3, 3.6),
-        habitual=float(pick([0.1, 0.4, 0.6])),
+        habitual=float(pick([0.15, 0.45, 0.7])),
         own=random.uniform(0.2, 0.4) if is_weak else random.uniform(0.45, 0.75),
-        inherited=random.uniform(0.12, 0.38),
+        inherited=random.uniform(0.15, 0.5),
         dimensions=48 if is_weak else int(pick([96, 128, 128])),
         faded=float(pick([0.03, 0.1, 0.3, 0.8])),
         captioned=float(pick([1, 1, 0.6, 0.35, 0.35, 0.15])),
@@ -81,7 +81,7 @@ def simulate(album: Album, seed: int) -> Sample:
             earlier.append(shown)
             shown = random.permutation(shown + [-1] * random.poisson(album.strangers)).tolist()
             size = random.uniform(0.4, 1) * 520 / (len(shown) + 1)
-            variety = random.choice([0.06, 0.15])
+            variety = random.choice([0.06, 0.15, 0.25])
             for place, person in enumerate(shown):
                 scale = random.uniform(0.35, 1.1) if person < 0 else 1.0
                 blur = np.exp(0.45 * random.standard_t(4) + 0.45 * is_faded) / scale**0.5
@@ -146,7 +146,7 @@ class _People:
         child = _unit(0.45 * adult + 0.3 * genes + 0.65 * self.draw() + 0.5 * self.young)
         self.looks.append(np.array([adult, child, _unit(adult + 1.5 * self.draw())]))
         # Some people look quite different from one year on: a beard, glasses, an illness.
-        change = self.draw() * self.random.uniform(0.5, 1.5) * (self.random.random() < 0.4)
+        change = self.draw() * self.random.uniform(0.5, 2.2) * (self.random.random() < 0.5)
         self.changes.append((self.random.uniform(-self.album.years, 0), change))
         self.genes.append(genes)
         self.born.append(born)
@@ -187,6 +187,10 @@ class _People:
             look = _unit(look + (year > since) * change)
             if self.random.random() < 0.01:
                 look = _unit(0.3 * look + self.draw())  # in disguise, or half hidden
+            elif self.random.random() < 0.012:
+                # Now and then, someone is the image of a relative.
+                home = next(home for home in self.homes if person in home)
+                look = _unit(0.4 * look + self.looks[self.random.choice(home)][0])
         noise = self.draw() + 0.25 * light + (0 if dressed is None else 0.7 * dressed)
         noise = _unit(noise + 0.3 * np.clip(blur - 0.8, 0, 2.5) * self.blurred)
         amount = blur**0.8 * (1 / self.album.own - 1) ** 0.5

@@ -7,8 +7,15 @@ import numpy as np
 from fitting.albums import random_album, simulate
 from fitting.samples import UNKNOWN, Sample
 
-N_ALBUMS = 220
+N_ALBUMS = 260
 SURELY_SAME, SURELY_DIFFERENT = 0.5, 0.2  # SFace cosines
+
+
+class Lessons:
+    def __init__(self, sface: Sample, sift: Sample) -> None:
+        self.layouts = layout_samples(sface)
+        self.collections = news_samples(with_model_labels(sface)) + news_samples(sift)
+        self.collections += album_samples()
 
 
 def layout_samples(news: Sample) -> list[Sample]:

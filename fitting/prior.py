@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from fitting.lessons import Lessons
 from fitting.networks import average, fit_network
 from fitting.samples import UNKNOWN, Sample
 from mildml.arrays import Floats, Indices, Vectors
@@ -14,12 +15,18 @@ from mildml.bags.parse import run_starts
 from mildml.naming.assign import read_captions
 from mildml.naming.model.calibration import Candidates, starting_odds
 from mildml.naming.model.persons import find_persons
-from mildml.naming.network import Network
+from mildml.naming.network import Network, Prior
 from mildml.naming.pairs import Pairs, arrange_pairs, run_places
 from mildml.naming.photo import layout
 from mildml.naming.photo.caption import Captions
 
 N_MEMBERS = 2  # each network is the mean of this many
+
+
+def fit_prior(lessons: Lessons, held_out: Collection[int] = ()) -> Prior:
+    """Fit on every month but `held_out`, whose photos are still compared with the others."""
+    network = fit_layout(lessons.layouts, held_out)
+    return Prior(network, fit_calibration(describe(lessons.collections, network), held_out))
 
 
 def fit_layout(samples: Sequence[Sample], held_out: Collection[int] = ()) -> Network:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array
 
 from mildml.arrays import Flags, Floats, Indices, Vectors
 from mildml.bags.marginals import IMPOSSIBLE
@@ -28,21 +28,17 @@ class Candidates:
         self.listed, self.persons = listed, persons
         self.pairs, self.stated = pairs, stated = listed.captions.pairs, listed.captions.stated
         n_labels, n_faces = len(pairs.labels), len(listed.points)
-        names = name_posterior(listed, persons.of_face)
-        width = max(names.shape[0], persons.person.max() + 1)
-        names.resize(width, n_labels)
-        # Numbers without a name were given anew after the last round, so those go by `of_face`.
+        of_face, every = persons.of_face, np.arange(n_faces)
+        shape = n_faces, max(of_face.max() + 1, n_labels)
         is_named = persons.person < n_labels
         cells = persons.face[is_named], persons.person[is_named]
-        unswapped = csr_array((persons.posterior[is_named], cells), (n_faces, width))
-        left = np.maximum(1 - unswapped.sum(axis=1), 0) * (persons.of_face >= n_labels)
-        nameless = csr_array((left, (np.arange(n_faces), persons.of_face)), (n_faces, width))
-        # The posterior of a person's only face already holds its photo's doubt.
-        is_alone = np.bincount(persons.of_face, minlength=width) < 2
-        as_found = eye_array(width, n_labels, format="csr")
-        swapped = (unswapped + nameless) @ (
-            names * ~is_alone[:, None] + as_found * is_alone[:, None]
-        )
+        unswapped = csr_array((persons.posterior[is_named], cells), shape)
+        names = name_posterior(listed, of_face)
+        # A face is one of the recurring people, or else the person whom it was given to.
+        recurs = np.bincount(of_face, minlength=shape[1]) > 1
+        members = csr_array((persons.posterior[is_named] * recurs[cells[1]], cells), shape)
+        left = np.maximum(1 - members.sum(axis=1), 0) * ((of_face >= n_labels) | ~recurs[of_face])
+        swapped = (members + csr_array((left, (every, of_face)), shape)) @ names
 
         likely = swapped.maximum(unswapped[:, :n_labels]).tocoo()
         face, label = (at[likely.data > PLAUSIBLE].astype(np.intp) for at in likely.coords)
@@ -99,6 +95,13 @@ class Candidates:
         yield "swapped", _logit(self.swapped)
         yield "unswapped", _logit(self.unswapped)
         yield "by_person", _logit(self.by_person)
+        # A second opinion, from groups that no caption has pulled together.
+        looks = persons.looks[face]
+        second = name_posterior(listed, persons.looks)[looks, label]
+        yield "by_looks", _logit(second)
+        yield "look_alikes", np.log(np.minimum(np.bincount(persons.looks)[looks], 50))
+        grouped = self.unswapped * (np.bincount(persons.looks)[looks] - 0.9)
+        yield "name_by_looks", _logit(per_label(grouped * second) / (per_label(grouped) + 1e-6))
         yield "name_sureness", _logit(self.name_sureness)[label]
         yield "listed", self.is_listed * 1.0
         yield "has_caption", has_caption * 1.0

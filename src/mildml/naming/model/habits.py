@@ -17,7 +17,7 @@ from mildml.naming.photo.places import ASSUMED_ORDER
 # face; names run from left to right.
 TERMS = ("pictured", "prominence", "mention_order", "left_to_right")
 USUAL_WEIGHTS = np.array([0.0, 1.0, 1.0, 0.0])
-SPREADS = np.array([1.0, 0.25, 0.35, 0.6])
+SPREADS = np.array([1.0, 0.25, 0.35, 0.45])
 USUAL_RETURNS, RETURNS_WORTH = 3.0, 4  # and how many faces that guess is worth
 UNNOTICED = 2.0  # about half of those who seem new are poor pictures of someone known
 LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])

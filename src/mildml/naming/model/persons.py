@@ -23,13 +23,15 @@ LEAST_LISTED = 0.3
 
 @dataclass(frozen=True)
 class Persons:
-    of_face: Indices  # the likeliest
     # Per pairing of a face with a person. Those with a listed name come first, as in `Pairs`.
     face: Indices
     person: Indices
     posterior: Floats
     match: Match
     odds: Floats  # against a newcomer, captions aside
+    # Per face: its likeliest person, and its group by looks alone.
+    of_face: Indices
+    looks: Indices
 
 
 def find_persons(listed: Listed) -> tuple[Listed, Persons]:
@@ -63,7 +65,7 @@ def find_persons(listed: Listed) -> tuple[Listed, Persons]:
         found = _reassign(listed, of_face, weight, posterior)
         posterior = found.posterior[: len(pairs.face)]
         of_face, weight = _likeliest(listed, found.face, found.person, found.posterior)
-    return listed, replace(found, of_face=of_face)
+    return listed, replace(found, of_face=of_face, looks=looks)
 
 
 def _likeliest(
@@ -122,7 +124,7 @@ def _reassign(listed: Listed, of_face: Indices, weight: Floats, of_listed: Float
     chances = left * odds / (1 + group_sums(odds, face))
     chances /= np.maximum(group_sums(chances, seat), 1)
     posterior = np.append(of_listed, chances)
-    return Persons(of_face, every_face, every_person, posterior, match, every_odds)
+    return Persons(every_face, every_person, posterior, match, every_odds, of_face, of_face)
 
 
 def is_listed(listed: Listed, face: Indices, person: Indices) -> Flags:
