@@ -4,7 +4,7 @@ Usage: python -m benchmarks.naming SFACE_PROJECT SIFT_PROJECT [--faded DIR] [--f
 
 Each project is made by `mildml name ../shared/news/photos --captions ../shared/news/captions.csv`
 with that `--features`. News is scored out of fold: the prior is fitted again for each fold, without
-that fold's months. The families and Lost are scored with the prior that ships, which never saw them.
+that fold's months. Families and Lost are scored with the prior that ships, which never saw them.
 """
 
 import argparse

@@ -2,6 +2,7 @@
 
 import runpy
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -23,18 +24,17 @@ class News:
     def __init__(self, project_folder: Path, news_folder: Path) -> None:
         with Project(project_folder) as project:
             snapshot = load_snapshot(project)
-            self._raw = replace(
+            self.raw = replace(
                 snapshot.collection, vectors=load_vectors(project, snapshot.face_ids)
             )
             path_of = {photo.id: photo.path for photo in stored_photos(project)}
-        self.collection = with_metric(self._raw)
         self.paths = [path_of[photo] for photo in snapshot.photo_ids]
         self.scorer = runpy.run_path(str(news_folder / "score.py"))
         paths, rows = set(self.paths), self.scorer["read"](news_folder / "truth.csv")
         months = sorted({row["photo"][:7] for row in rows})
         self.months = np.searchsorted(months, [path[:7] for path in self.paths])
         self.annotations = [row for row in rows if row["photo"] in paths]
-        places = zip(self._raw.boxes, self._raw.photo_of_face, strict=True)
+        places = zip(self.raw.boxes, self.raw.photo_of_face, strict=True)
         self.faces = [
             {"x": x, "y": y, "width": width, "height": height, "photo": self.paths[photo], "row": i}
             for i, ((x, y, width, height), photo) in enumerate(places)
@@ -43,6 +43,10 @@ class News:
             self.annotations, self.scorer["pair_up"](self.annotations, self.faces), strict=True
         )
         self.truth = {face["row"]: annotation for annotation, (_, face) in found if face}
+
+    @cached_property
+    def collection(self) -> Collection:
+        return with_metric(self.raw)
 
     def sample(self) -> Sample:
         """Labelled as the namer gets them: by the people into whom the mentions are grouped."""
@@ -68,7 +72,7 @@ class News:
 
     def part(self, photos: Indices) -> tuple[Collection, Indices]:
         """Some photos, in ascending order, with a metric of their own; and their faces' rows."""
-        whole = self._raw
+        whole = self.raw
         rows = np.flatnonzero(np.isin(whole.photo_of_face, photos))
         part = Collection(
             whole.vectors[rows],

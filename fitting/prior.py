@@ -13,7 +13,8 @@ from mildml.arrays import Floats, Indices, Vectors
 from mildml.bags.marginals import IMPOSSIBLE, bag_marginals
 from mildml.bags.parse import run_starts
 from mildml.naming.assign import read_captions
-from mildml.naming.model.calibration import Candidates, starting_odds
+from mildml.naming.model.calibration import examples, starting_odds
+from mildml.naming.model.candidates import Candidates
 from mildml.naming.model.persons import find_persons
 from mildml.naming.network import Network, Prior
 from mildml.naming.pairs import Pairs, arrange_pairs, run_places
@@ -83,27 +84,27 @@ def describe(samples: Sequence[Sample], layout_network: Network) -> Examples:
         pairs = listed.captions.pairs
         if len(pairs.face):
             candidates = Candidates(*find_persons(listed))
-            names, features = candidates.described()
-            face, label = (at[candidates.is_fitted] for at in (candidates.face, candidates.label))
+            chosen, names, features = examples(candidates)
+            face, label = (at[chosen] for at in (candidates.face, candidates.label))
             right, known = _truth(sample, pairs, face, label)
             if sample.months[0] >= 0:
                 # The news annotations say only that such a face has none of its caption's names.
                 is_open = sample.truth[pairs.source_row[face]] == None  # noqa: E711
-                known &= ~is_open | candidates.is_listed[candidates.is_fitted]
+                known &= ~is_open | candidates.is_listed[chosen]
             months = sample.months[sample.photo[pairs.source_row[face]]]
             parts.append((features[known], right[known], months[known]))
     return Examples(names, *map(np.concatenate, zip(*parts, strict=True)))
 
 
-def fit_calibration(examples: Examples, held_out: Collection[int] = ()) -> Network:
-    names, features, right, months = examples
+def fit_calibration(described: Examples, held_out: Collection[int] = ()) -> Network:
+    names, features, right, months = described
     start = starting_odds(features)
 
     def loss(rows):
         return rows, lambda scores: expit(start[rows] + scores) - right[rows]
 
     rows = np.flatnonzero(~np.isin(months, list(held_out)))
-    settings = {"width": 32, "steps": 3000, "batch": 1024, "decay": 0.2}
+    settings = {"width": 48, "steps": 3500, "batch": 1024, "decay": 0.2}
     return average(
         [
             fit_network(names, features, rows, loss, **settings, seed=seed)

@@ -11,7 +11,8 @@ from mildml.arrays import Flags, Floats, Indices, Vectors
 from mildml.bags.candidates import CandidateModel, fit_candidates, is_closed_set
 from mildml.bags.parse import Bags
 from mildml.naming.clues import Clues
-from mildml.naming.model.calibration import Candidates
+from mildml.naming.model.calibration import calibrate
+from mildml.naming.model.candidates import Candidates
 from mildml.naming.model.habits import Habits
 from mildml.naming.model.likeness import Likeness, measure_strangers
 from mildml.naming.model.listed import Listed, agree, learn_habits, list_pairs
@@ -22,7 +23,7 @@ from mildml.naming.photo.caption import Captions
 
 __all__ = ["SURE", "Clues", "FaceNames", "likeness_of", "name_faces"]
 
-SURE = 0.95  # a name is safe without review from this probability on
+SURE = 0.96  # a name is safe without review from this probability on
 # A guess raises the expected F1 when its probability is above half of that F1.
 WORTH_GUESSING, LEAST_GUESS = 0.42, 0.25
 FEWEST_IN_CAST = 100
@@ -84,7 +85,7 @@ def name_faces(
     if len(pairs.face) == 0:
         return decide(listed, bags, *own, listed.posterior, 0.0, persons.of_face)
     candidates = Candidates(listed, persons)
-    chances = candidates.probabilities(prior.calibration)
+    chances = calibrate(candidates, prior.calibration)
     face, label, lean = candidates.face, candidates.label, TOSS_UP * candidates.unswapped
     return decide(listed, bags, face, label, chances, lean, persons.of_face)
 

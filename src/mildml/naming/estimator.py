@@ -38,7 +38,7 @@ class FaceNamer(BaseEstimator):
     confidence_ : array of shape (n_faces,)
         The probability of that name, or of none.
     sure_ : bool array of shape (n_faces,)
-        Named with a confidence of at least 0.95.
+        Named with a confidence of at least 0.96.
     candidates_ : sparse array of shape (n_faces, n_classes)
         The probability of each name for each face.
     classes_ : object array of shape (n_classes,)

@@ -13,12 +13,9 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from mildml.arrays import Indices
+from mildml.arrays import Floats, Indices, Vectors
 from mildml.bags.parse import Bags, run_starts
 from mildml.naming.clues import Clues
-
-Floats = NDArray[np.floating[Any]]
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -109,7 +106,7 @@ class Pairs:
             bag = int(stop)
 
 
-def arrange_pairs(X: NDArray[np.float32], bags: Bags, clues: Clues) -> Pairs:
+def arrange_pairs(X: Vectors, bags: Bags, clues: Clues) -> Pairs:
     """Pair the faces with their bags' names, and with any that answers or imports add."""
     source_name, with_added = _add_given_names(bags, clues)
     face_keys = _hash_rows(X)
@@ -156,7 +153,7 @@ def _add_given_names(bags: Bags, clues: Clues) -> tuple[Indices, Bags]:
     )
 
 
-def _hash_rows(values: NDArray[np.float32]) -> NDArray[np.uint64]:
+def _hash_rows(values: Vectors) -> NDArray[np.uint64]:
     # Some columns are enough to tell faces apart.
     bits = values[:, :: max(1, values.shape[1] // 16)].view(np.uint32)
     keys = np.zeros(len(values), np.uint64)
@@ -210,4 +207,4 @@ def best_of_each(values: Floats, *groupings: Indices) -> Indices:
 def distinct(values: Indices) -> Indices:
     """As `np.unique`, which is slower for millions of integers."""
     values = np.sort(values)
-    return values[np.diff(values, prepend=-1) != 0]
+    return np.asarray(values[np.diff(values, prepend=-1) != 0])

@@ -46,7 +46,7 @@ def learn_metric(collection: Collection, progress: bool = False) -> Vectors | No
 def _if_it_helps(
     vectors: Vectors, names: list[list[str]], bags: Indices, photos: Indices, progress: bool
 ) -> Vectors | None:
-    """A metric for these very people, if it names more faces of photos whose captions are hidden."""
+    """A metric for these very people, if it names more faces in photos held out from it."""
     listed = [row for row, own in enumerate(names) if own]
     if len(listed) < _LEAST_LISTED_FACES:
         return None

@@ -1,16 +1,20 @@
 """Whether two portraits show one person."""
 
 import json
-import math
 from pathlib import Path
 
-from mildml.arrays import Vectors
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mildml.arrays import Floats, Vectors
 from mildml.errors import MildMLError, UnreadableFile
+from mildml.naming.model.likeness import Likeness
 from mildml.pipeline.reading.portraits import find_faces_in
 from mildml.vision.models import Features
 
-# A logistic curve over the cosine for each kind of features, fitted by benchmarks/verify.py.
-CURVES = Path(__file__).with_name("verifying.json")
+# For each kind of features, the usual cosine of strangers and a `Likeness` about it, as two
+# portraits are no collection to measure them on. `python -m fitting.verify` makes the file.
+SCALES = Path(__file__).with_name("verifying.json")
 
 
 def portrait_vector(photo: Path, features: Features) -> Vectors:
@@ -27,5 +31,9 @@ def portrait_vector(photo: Path, features: Features) -> Vectors:
 def verify_portraits(first: Path, second: Path, features: Features) -> float:
     """The probability that they show one person, given even odds beforehand."""
     cosine = float(portrait_vector(first, features) @ portrait_vector(second, features))
-    curve = json.loads(CURVES.read_bytes())[features.name]
-    return 1 / (1 + math.exp(-curve["slope"] * (cosine - curve["even_at"])))
+    return float(same_person(cosine, **json.loads(SCALES.read_bytes())[features.name]))
+
+
+def same_person(cosine: ArrayLike, strangers: float, spread: float, own: float) -> Floats:
+    centred = (np.asarray(cosine) - strangers) / (1 - strangers)
+    return np.asarray(1 / (1 + np.exp(-Likeness([], spread, own).at_cosine(centred))))

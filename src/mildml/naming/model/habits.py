@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mildml.arrays import Floats, Indices
+from mildml.arrays import Floats, Indices, Vectors
 from mildml.naming.model.likeness import Likeness
 from mildml.naming.pairs import Pairs
 from mildml.naming.photo.caption import Captions
@@ -31,7 +31,6 @@ class Habits:
     weights: dict[str, float]  # of the layout's terms
     sorted_share: float  # of lists of names
     full_name_share: float  # of names: those of more than one word
-    complete_share: float  # of lists: those with as many names as faces
     n_faces: int
     # The odds that a face which its caption does not name is of someone seen in other photos.
     returns: float = UNNOTICED * USUAL_RETURNS
@@ -44,15 +43,12 @@ class Habits:
     @classmethod
     def usual(cls, likeness: Likeness, captions: Captions) -> "Habits":
         """Before any faces are compared."""
-        pairs = captions.pairs
-        complete = np.count_nonzero(pairs.mention_counts == pairs.face_counts)
         return cls(
             likeness,
             dict(zip(TERMS, USUAL_WEIGHTS.tolist(), strict=True)),
             captions.sorted_share,
             captions.full_name_share,
-            float((complete + 4) / (np.count_nonzero(pairs.mention_counts) + 10)),
-            len(pairs.source_row),
+            len(captions.pairs.source_row),
         )
 
     @property
@@ -63,7 +59,8 @@ class Habits:
     def from_dict(cls, fields: dict[str, Any]) -> "Habits":
         try:
             weights = {term: fields["weights"][term] for term in TERMS}
-            return cls(**fields | {"likeness": Likeness(**fields["likeness"]), "weights": weights})
+            read: dict[str, Any] = {"likeness": Likeness(**fields["likeness"]), "weights": weights}
+            return cls(**fields | read)
         except (KeyError, TypeError) as error:
             raise ValueError(f"habits must be the habits_ of an earlier fit ({error!r}).") from None
 
@@ -77,7 +74,7 @@ def count_returns(person: Indices, unlisted: Floats) -> float:
 
 
 def fit_weights(
-    pairs: Pairs, bags: range, fixed: Floats, terms: Floats, evidence: Floats, start: Floats
+    pairs: Pairs, bags: range, fixed: Floats, terms: Vectors, evidence: Floats, start: Floats
 ) -> Floats:
     """The weights under which the faces' evidence is most likely, by Newton's method.
 

@@ -56,4 +56,4 @@ def _shared(photos: csr_array, one: Indices, other: Indices) -> Floats:
     own = photos[one].tocoo()
     if own.nnz == 0:
         return np.zeros(len(one))
-    return np.bincount(own.row, photos[other[own.row], own.col] > 0, len(one))
+    return np.bincount(own.row, photos[other[own.row], own.col] > 0, len(one)).astype(np.float64)

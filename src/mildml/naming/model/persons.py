@@ -49,7 +49,7 @@ def find_persons(listed: Listed) -> tuple[Listed, Persons]:
         _, cell = np.unique(own[0] * len(pairs.labels) + own[1], return_inverse=True)
         recurs = group_sums(listed.share, cell) > 1.5
         another_age = (1 - names.sum(axis=1)[own[0]]) * listed.prior * recurs
-        return np.maximum(names[own] + another_age, answered)
+        return np.asarray(np.maximum(names[own] + another_age, answered))
 
     if len(pairs.face):
         listed = learn_habits(listed, by_looks())

@@ -1,7 +1,7 @@
-"""Fit and score the curve behind `mildml verify`: python -m benchmarks.verify PROJECT... [--save]
+"""Fit and score the scale of `mildml verify`: python -m fitting.verify PROJECT... [--save]
 
 Each project is the news photos named with one kind of features. Scores are on people whom the
-curve was not fitted on.
+scale was not fitted on.
 """
 
 import argparse
@@ -10,14 +10,14 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.people import load
-from mildml.pipeline.verifying import CURVES
+from fitting.news import News
+from mildml.pipeline.verifying import SCALES, same_person
 from mildml.store.project import Project
 
-PAIRS_PER_PERSON = 10  # so that the few most photographed people do not set the curve
+PAIRS_PER_PERSON = 10  # so that the few most photographed people do not set the scale
 
 
 def pair_cosines(vectors, people, random):
@@ -32,21 +32,30 @@ def pair_cosines(vectors, people, random):
     return (vectors[first] * vectors[second]).sum(axis=1), people[first] == people[second]
 
 
-def fit_curve(cosines, same):
-    return LogisticRegression(C=1e4).fit(cosines[:, None].astype(float), same)
+def fit_scale(cosines, same):
+    """The most likely `spread` and `own`, about the strangers' median."""
+    strangers = round(float(np.median(cosines[~same])), 4)
+
+    def loss(values):
+        chances = same_person(cosines, strangers, *values)
+        return -np.log(np.where(same, chances, 1 - chances) + 1e-12).mean()
+
+    best = minimize(loss, [0.15, 0.5], method="Nelder-Mead", bounds=[(0.02, 1), (0.05, 0.95)]).x
+    return {"strangers": strangers, "spread": round(best[0], 4), "own": round(best[1], 4)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("projects", nargs="+", type=Path)
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
-    parser.add_argument("--save", action="store_true", help="ship the curves fitted on everyone")
+    parser.add_argument("--save", action="store_true", help="ship the scales fitted on everyone")
     arguments = parser.parse_args()
-    random, curves = np.random.default_rng(0), {}
+    random, scales = np.random.default_rng(0), {}
     print("| features | pairs | accuracy | ROC area | calibration error |\n" + "| --- " * 5 + "|")
     for folder in arguments.projects:
-        _, vectors, truth = load(folder, arguments.shared / "news")
-        person_of, vectors = truth.person, vectors[list(truth.person)]
+        news = News(folder, arguments.shared / "news")
+        person_of = {row: truth["person"] for row, truth in news.truth.items() if truth["person"]}
+        vectors = news.raw.vectors[list(person_of)]
         with Project(folder) as project:
             features = project.setting("features")
         _, people = np.unique(list(person_of.values()), return_inverse=True)
@@ -54,7 +63,7 @@ def main():
         halves = [pair_cosines(vectors[side == s], people[side == s], random) for s in (0, 1)]
         same = np.concatenate([half[1] for half in halves])
         probability = np.concatenate(
-            [fit_curve(*halves[1 - s]).predict_proba(halves[s][0][:, None])[:, 1] for s in (0, 1)]
+            [same_person(halves[s][0], **fit_scale(*halves[1 - s])) for s in (0, 1)]
         )
         gaps = np.bincount(np.minimum(probability * 10, 9).astype(int), same - probability)
         print(
@@ -62,11 +71,9 @@ def main():
             f"{100 * roc_auc_score(same, probability):.1f} | "
             f"{100 * abs(gaps).sum() / len(same):.1f} |"
         )
-        curve = fit_curve(np.concatenate([half[0] for half in halves]), same)
-        slope, intercept = curve.coef_.item(), curve.intercept_.item()
-        curves[features] = {"slope": round(slope, 2), "even_at": round(-intercept / slope, 4)}
+        scales[features] = fit_scale(np.concatenate([half[0] for half in halves]), same)
     if arguments.save:
-        CURVES.write_text(json.dumps(curves, indent=2) + "\n")
+        SCALES.write_text(json.dumps(scales, indent=2) + "\n")
 
 
 if __name__ == "__main__":
