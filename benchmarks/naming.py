@@ -177,7 +177,7 @@ def main() -> None:
             show(f"families, {group}, {captioned} captioned", figures)
 
     sface, sift = (News(project, news) for project in arguments.projects)
-    lessons = Lessons(sface.sample(), sift.sample())
+    lessons = Lessons(sface, sift)
     held_out = [list(range(first, 8, arguments.folds)) for first in range(arguments.folds)]
     folds = [(months, fit_prior(lessons, months)) for months in held_out]
     by_person = runpy.run_path(str(families / "score.py"))

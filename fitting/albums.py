@@ -35,10 +35,9 @@ class Album:
     left_to_right: float = 0.0  # of lists: they run that way without saying so
 
 
-def random_album(random: np.random.Generator) -> Album:
+def random_album(random: np.random.Generator, is_weak: bool) -> Album:
     """Settings that range over the albums that people have."""
     pick = random.choice
-    is_weak = random.random() < 0.12
     generations = int(pick([2, 3]))
     n_families = int(pick([1, 2, 4, 8, 8] if generations == 2 else [1, 1, 2]))
     return Album(

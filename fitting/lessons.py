@@ -5,17 +5,23 @@ from dataclasses import replace
 import numpy as np
 
 from fitting.albums import random_album, simulate
+from fitting.news import News
 from fitting.samples import UNKNOWN, Sample
+from mildml.arrays import Vectors
 
-N_ALBUMS = 260
+N_ALBUMS, N_WEAK_ALBUMS = 260, 25
+SMALL = 50  # photos: too few for a metric
 SURELY_SAME, SURELY_DIFFERENT = 0.5, 0.2  # SFace cosines
 
 
 class Lessons:
-    def __init__(self, sface: Sample, sift: Sample) -> None:
-        self.layouts = layout_samples(sface)
-        self.collections = news_samples(with_model_labels(sface)) + news_samples(sift)
-        self.collections += album_samples()
+    """The collections for each of the prior's networks."""
+
+    def __init__(self, sface: News, sift: News) -> None:
+        news = sface.sample()
+        self.layout = layout_samples(news)
+        self.strong = news_samples(with_model_labels(news), sface.raw.vectors) + album_samples()
+        self.weak = news_samples(sift.sample(), sift.raw.vectors) + album_samples(weak=True)
 
 
 def layout_samples(news: Sample) -> list[Sample]:
@@ -28,19 +34,19 @@ def layout_samples(news: Sample) -> list[Sample]:
     return samples
 
 
-def news_samples(news: Sample) -> list[Sample]:
+def news_samples(news: Sample, without_metric: Vectors) -> list[Sample]:
     random, n_photos = np.random.default_rng(0), len(news.names)
 
     def some(share: float) -> np.ndarray:
         return random.random(n_photos) < share
 
     def stretch(size: int) -> Sample:
-        return news.only(random.integers(n_photos - size) + np.arange(size))
+        whole = news if size > SMALL else replace(news, vectors=without_metric)
+        return whole.only(random.integers(n_photos - size) + np.arange(size))
 
     samples = [news, news.captioned(some(0.5)), news.only(np.flatnonzero(some(0.4))).sorted()]
-    if not news.weak_features:
-        samples.append(news.only(np.flatnonzero(some(0.8))))
-    sizes = [15] * 15 + [50] * (15 if news.weak_features else 70) + [200] * 6
+    samples.append(news.only(np.flatnonzero(some(0.75))))
+    sizes = [15] * 15 + [SMALL] * (30 if news.weak_features else 70) + [200] * 6
     for number, size in enumerate(sizes):
         part = stretch(size)
         if number % 8 == 0:
@@ -49,10 +55,11 @@ def news_samples(news: Sample) -> list[Sample]:
     return [*samples, stretch(700).answered(0.15, 0), replace(stretch(700), clues={})]
 
 
-def album_samples() -> list[Sample]:
+def album_samples(weak: bool = False) -> list[Sample]:
     random, samples = np.random.default_rng(0), []
-    for seed in range(N_ALBUMS):
-        album = simulate(random_album(random), seed)
+    for seed in range(N_WEAK_ALBUMS if weak else N_ALBUMS):
+        settings = random_album(random, is_weak=weak or random.random() < 0.12)
+        album = replace(simulate(settings, seed), weak_features=weak)
         if random.random() < 0.15:
             album = replace(album, clues={})
         elif random.random() < 0.2:

@@ -1,4 +1,4 @@
-"""Fit the namer's two networks on collections with known answers."""
+"""Fit the namer's networks on collections with known answers."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -21,13 +21,14 @@ from mildml.naming.pairs import Pairs, arrange_pairs, run_places
 from mildml.naming.photo import layout
 from mildml.naming.photo.caption import Captions
 
-N_MEMBERS = 2  # each network is the mean of this many
+N_MEMBERS = 3  # each network is the mean of this many
 
 
 def fit_prior(lessons: Lessons, held_out: Collection[int] = ()) -> Prior:
     """Fit on every month but `held_out`, whose photos are still compared with the others."""
-    network = fit_layout(lessons.layouts, held_out)
-    return Prior(network, fit_calibration(describe(lessons.collections, network), held_out))
+    network = fit_layout(lessons.layout, held_out)
+    strong, weak = (describe(samples, network) for samples in (lessons.strong, lessons.weak))
+    return Prior(network, fit_calibration(strong, held_out), fit_calibration(weak, held_out))
 
 
 def fit_layout(samples: Sequence[Sample], held_out: Collection[int] = ()) -> Network:
@@ -104,7 +105,7 @@ def fit_calibration(described: Examples, held_out: Collection[int] = ()) -> Netw
         return rows, lambda scores: expit(start[rows] + scores) - right[rows]
 
     rows = np.flatnonzero(~np.isin(months, list(held_out)))
-    settings = {"width": 48, "steps": 3500, "batch": 1024, "decay": 0.2}
+    settings = {"width": 32, "steps": len(rows) // 64, "batch": 1024, "decay": 0.35}
     return average(
         [
             fit_network(names, features, rows, loss, **settings, seed=seed)

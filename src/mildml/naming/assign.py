@@ -85,7 +85,9 @@ def name_faces(
     if len(pairs.face) == 0:
         return decide(listed, bags, *own, listed.posterior, 0.0, persons.of_face)
     candidates = Candidates(listed, persons)
-    chances = calibrate(candidates, prior.calibration)
+    chances = calibrate(
+        candidates, prior.weak_calibration if clues.weak_features else prior.calibration
+    )
     face, label, lean = candidates.face, candidates.label, TOSS_UP * candidates.unswapped
     return decide(listed, bags, face, label, chances, lean, persons.of_face)
 
@@ -117,7 +119,7 @@ def read_captions(
     captions = Captions(pairs, clues, *shares)
     captions.read_layout(layout)
     start = frozen or Habits.usual(measure_strangers(vectors, pairs, clues.weak_features), captions)
-    points = start.likeness.points(vectors[pairs.source_row])
+    points = start.likeness.points(vectors, pairs.source_row)
     return list_pairs(points, captions, start, frozen is not None, rough)
 
 

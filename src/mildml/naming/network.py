@@ -33,6 +33,7 @@ class Network(NamedTuple):
 class Prior(NamedTuple):
     layout: Network  # scores a face and a listed name from their photo alone
     calibration: Network  # corrects the joint model's log odds
+    weak_calibration: Network  # the same for weak features, whose mistakes agree with each other
 
     def save(self, path: Path) -> None:
         arrays = {

@@ -40,7 +40,15 @@ def learn_metric(collection: Collection, progress: bool = False) -> Vectors | No
         metric = MildML(n_components=RANK).fit(vectors, names, groups=bags)
     except NoPairsError:
         metric = PCA(RANK, random_state=0).fit(vectors)
-    return np.asarray(metric.components_, dtype=np.float32)
+    return _evened(np.asarray(metric.components_, dtype=np.float32), vectors)
+
+
+def _evened(components: Vectors, vectors: Vectors) -> Vectors:
+    """Shrink the widest axes a little, as the namer takes all of them for equally telling."""
+    sample = through(components, vectors[:: len(vectors) // _MOST_TRIED + 1])
+    variances, axes = np.linalg.eigh(np.cov(sample.T))
+    scales = (variances / (variances.mean() or 1) + 0.05) ** -0.25
+    return np.asarray((axes * scales).T @ components, dtype=np.float32)
 
 
 def _if_it_helps(

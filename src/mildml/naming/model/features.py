@@ -13,6 +13,7 @@ from mildml.naming.model.swaps import name_posterior
 from mildml.naming.pairs import best_of_each, group_sums
 
 LARGEST_COMPANY = 12  # in a larger photo, being there together says little
+SIGHTING = 3.0  # the log likelihood ratio at which two faces count as half a match
 MANY = 50  # counts are capped, as a network says nothing sensible far beyond what it was fitted on
 
 Columns = Iterator[tuple[str, Floats]]
@@ -20,7 +21,7 @@ Columns = Iterator[tuple[str, Floats]]
 
 def describe(candidates: Candidates) -> Columns:
     """Named columns, one at a time, as they may be millions long."""
-    parts = _probabilities, _by_looks, _captions, _rivals, _companions, _photo
+    parts = _probabilities, _by_looks, _captions, _sightings, _rivals, _companions, _photo
     return chain.from_iterable(part(candidates) for part in parts)
 
 
@@ -70,6 +71,21 @@ def _captions(found: Candidates) -> Columns:
     yield "pictured_share", (elsewhere + 0.7) / (mentions - share + 1)
     left_out = group_sums(unlisted * (pairs.mention_counts[bag] > 0), label)
     yield "listed_share", (n_claimed + 0.8) / (n_claimed + left_out + 1)
+
+
+def _sightings(found: Candidates) -> Columns:
+    """How often the face is seen in other captioned photos that list the name, and that do not."""
+    listed, near = found.listed, found.listed.neighbours
+    pairs, bag = listed.captions.pairs, listed.captions.pairs.bag_of_face[near.second]
+    chances = 1 / (1 + np.exp(SIGHTING - listed.habits.likeness.at_cosine(near.cosine)))
+    chances *= (pairs.mention_counts[bag] > 0) & (
+        listed.source[near.first] != listed.source[near.second]
+    )
+    seen = csr_array((chances, (near.first, bag)), (len(listed.points), pairs.n_bags))
+    lists = csr_array((np.ones(len(pairs.label)), pairs.label, pairs.mention_start))
+    with_name = (seen @ lists)[found.face, found.label]
+    yield "seen_with_name", np.log1p(with_name)
+    yield "seen_without", np.log1p(np.maximum(seen.sum(axis=1)[found.face] - with_name, 0))
 
 
 def _rivals(found: Candidates) -> Columns:

@@ -18,7 +18,8 @@ from mildml.naming.photo.places import ASSUMED_ORDER
 TERMS = ("pictured", "prominence", "mention_order", "left_to_right")
 USUAL_WEIGHTS = np.array([0.0, 1.0, 1.0, 0.0])
 SPREADS = np.array([1.0, 0.25, 0.35, 0.45])
-USUAL_RETURNS, RETURNS_WORTH = 3.0, 4  # and how many faces that guess is worth
+USUAL_RETURNS, MOST_RETURNS = 3.0, 12.0
+RETURNS_WORTH = 4  # faces that the usual value counts as
 UNNOTICED = 2.0  # about half of those who seem new are poor pictures of someone known
 LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])
 
@@ -51,6 +52,13 @@ class Habits:
             len(captions.pairs.source_row),
         )
 
+    def odds_of(self, faces: Floats | Indices) -> Floats:
+        """That a face is of a person with so many faces, against a newcomer, whatever it looks like.
+
+        They are never above even: being much photographed must not stand in for a likeness.
+        """
+        return np.minimum(self.returns * faces / self.n_faces, 1.0, dtype=np.float64)
+
     @property
     def weight_vector(self) -> Floats:
         return np.array([self.weights[term] for term in TERMS])
@@ -70,7 +78,7 @@ def count_returns(person: Indices, unlisted: Floats) -> float:
     recurs = np.bincount(person)[person] > 1
     newcomers = RETURNS_WORTH / (1 + USUAL_RETURNS)
     odds = (unlisted @ recurs + USUAL_RETURNS * newcomers) / (unlisted @ ~recurs + newcomers)
-    return float(UNNOTICED * odds)
+    return float(min(UNNOTICED * odds, MOST_RETURNS))
 
 
 def fit_weights(

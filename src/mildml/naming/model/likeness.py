@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from mildml.arrays import Flags, Floats, Indices, Vectors
 from mildml.bags.parse import run_starts
-from mildml.naming.neighbours import unit_length
 from mildml.naming.pairs import Pairs, run_numbers, run_places
 
 STRANGER_TAIL, OWN_TAIL = 14, 5  # degrees of freedom of the two Student distributions
@@ -38,17 +37,20 @@ class Likeness:
     kin: float = 0.0  # the chance that two different people are close relatives
     lift: float = 0.0  # if not 0, a further column
 
-    def points(self, X: Vectors) -> Vectors:
+    def points(self, X: Vectors, rows: Indices | None = None) -> Vectors:
         """Unit vectors whose inner products are the cosines. A zero row resembles nothing."""
         if X.shape[1] != len(self.centre):
             raise ValueError(
                 f"X has {X.shape[1]} columns, but the habits are for {len(self.centre)}."
             )
-        centred = X - np.array(self.centre, np.float32)
+        points = np.array(X, np.float32) if rows is None else X[rows]
+        is_blank = ~points.any(axis=1)
+        points -= np.array(self.centre, np.float32)
         if self.lift:
-            return _onto_sphere(centred / self.lift)
-        centred[~X.any(axis=1)] = 0
-        return unit_length(centred)
+            return _onto_sphere(points / self.lift)
+        lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
+        points /= np.where(is_blank | (lengths == 0), np.inf, lengths)[:, None]
+        return points
 
     def log_ratio(
         self, sum_a: Vectors, n_a: ArrayLike, sum_b: Vectors, n_b: ArrayLike, kin: float = 0.0

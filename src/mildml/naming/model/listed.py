@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mildml.arrays import Floats, Indices, Vectors
-from mildml.naming.model.comparison import Comparison, Match
+from mildml.naming.model.comparison import COSINES, Comparison, Match
 from mildml.naming.model.copies import find_originals
 from mildml.naming.model.habits import TERMS, Habits, fit_weights
 from mildml.naming.model.likeness import Likeness, usual_cosine
@@ -14,7 +14,7 @@ from mildml.naming.neighbours import nearest
 from mildml.naming.pairs import Pairs
 from mildml.naming.photo.caption import BATCH_PAIRS, Captions
 
-N_NEIGHBOURS = 10
+N_NEIGHBOURS, MANY_FACES = 10, 8_000
 ROUNDS = 3
 # In the first round a guess weighs this much beside a face that someone has stated.
 GUESS_WEIGHT = 0.02
@@ -59,7 +59,7 @@ def list_pairs(
         match = Comparison(points, pairs.face, pairs.pair_label, company)(prior, habits.likeness)
         habits = replace(habits, likeness=_with_own(habits.likeness, pairs, match, prior))
 
-    neighbours = _find_neighbours(points, pairs, 0 if rough else N_NEIGHBOURS)
+    neighbours = _find_neighbours(points, pairs, habits, 0 if rough else N_NEIGHBOURS)
     original = find_originals(pairs, *neighbours, habits.likeness.own)
     claims = original[pairs.bag_of_mention] * len(pairs.labels) + pairs.label
     _, claim, copies = np.unique(claims, return_inverse=True, return_counts=True)
@@ -127,9 +127,12 @@ def _with_own(likeness: Likeness, pairs: Pairs, match: Match, chances: Floats) -
     return replace(likeness, own=usual_cosine(match.cosine, purity, weights))
 
 
-def _find_neighbours(points: Vectors, pairs: Pairs, count: int) -> Neighbours:
+def _find_neighbours(points: Vectors, pairs: Pairs, habits: Habits, count: int) -> Neighbours:
     if count == 0:
         return Neighbours(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
     found, cosine = nearest(points, points, count + 1)
-    kept = (pairs.bag_of_face[found] != pairs.bag_of_face[:, None]) & (cosine > 0)
+    # Among very many faces, the nearest ones are mostly strangers.
+    is_telling = habits.likeness.at_cosine(COSINES) > np.log(habits.n_faces / MANY_FACES)
+    least = np.clip(COSINES[np.argmax(is_telling)], 0, habits.likeness.own / 1.5)
+    kept = (pairs.bag_of_face[found] != pairs.bag_of_face[:, None]) & (cosine > least)
     return Neighbours(np.nonzero(kept)[0], found[kept], cosine[kept].astype(np.float64))

@@ -29,7 +29,7 @@ def merge_persons(listed: Listed, of_face: Indices) -> Indices:
     members = csr_array((np.ones(n_faces, np.float32), (of_face, np.arange(n_faces))))
     members.resize(n_persons, n_faces)
     gain = habits.likeness.between(members @ listed.points, sizes, one, other)
-    gain += np.log(habits.returns * np.maximum(sizes[one], sizes[other]) / habits.n_faces)
+    gain += np.log(habits.odds_of(np.maximum(sizes[one], sizes[other])))
     one, other, gain = one[gain > 0], other[gain > 0], gain[gain > 0]
 
     photos = csr_array((np.ones(n_faces), (of_face, pairs.bag_of_face)), (n_persons, pairs.n_bags))

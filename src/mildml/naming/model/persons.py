@@ -108,7 +108,7 @@ def _reassign(listed: Listed, of_face: Indices, weight: Floats, of_listed: Float
     compare = Comparison(listed.points, every_face, every_person, listed.source[every_face])
     match = compare(weights, habits.likeness)
     evidence = match.log_ratio
-    every_odds = np.exp(evidence) * habits.returns * match.faces / habits.n_faces
+    every_odds = np.exp(evidence) * habits.odds_of(match.faces)
     odds = every_odds[n_listed:]
 
     seat = np.unique(pairs.bag_of_face[face] * n_persons + person, return_inverse=True)[1]

@@ -14,8 +14,9 @@ from mildml.bags.parse import run_starts
 from mildml.naming.model.listed import Listed
 from mildml.naming.pairs import run_places
 
-AGAIN = 2.5  # log odds that a name gains from each further caption that lists it with its person
-MISSED = 1.0  # and loses, by the log of the number of captions that leave it out
+AGAIN = 2.2  # log odds that a name gains from each further caption that lists it with its person
+# What it loses, by the log of the number of captions that leave it out, and that list it in vain.
+MISSED, ABSENT = 1.0, 2.0
 ANSWERED, RULED_OUT = 14.0, -8.0
 MARGINS = 9.0, 5.0, 2.5, 1.0, -1.0  # how much worse than the best a pairing may fit
 LARGEST_TABLE = 2_000
@@ -79,6 +80,9 @@ def _fits(listed: Listed, of_face: Indices) -> tuple[Indices, Indices, Floats]:
     fit += AGAIN * np.maximum(together - 1, 0) - MISSED * np.log1p(
         np.maximum(seen[person] - together, 0)
     )
+    mentions = listed.share / pairs.face_counts[pairs.bag_of_face[pairs.face]]
+    absent = np.bincount(pairs.pair_label, mentions)[label] - together
+    fit -= ABSENT * np.log1p(np.maximum(absent, 0))
     return person, label, fit
 
 
