@@ -85,7 +85,8 @@ def describe(samples: Sequence[Sample], layout_network: Network) -> Examples:
         pairs = listed.captions.pairs
         if len(pairs.face):
             candidates = Candidates(*find_persons(listed))
-            chosen, names, features = examples(candidates)
+            chosen, columns = examples(candidates)
+            names, features = list(columns), np.array(list(columns.values()), np.float32).T
             face, label = (at[chosen] for at in (candidates.face, candidates.label))
             right, known = _truth(sample, pairs, face, label)
             if sample.months[0] >= 0:

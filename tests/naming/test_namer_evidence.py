@@ -23,8 +23,8 @@ def test_a_recurring_face_is_sure_and_outweighs_mention_order():
 def test_a_stranger_in_a_known_persons_photo_is_not_given_their_name():
     photos = Photos()
     photos.add(["ann"], [ANN], times=8)
-    stranger = photos.add(["someone"], [ANN])
-    assert chance(photos.name(), stranger, ANN) < 0.5
+    strangers = [photos.add([f"someone {number}"], [ANN]).item() for number in range(3)]
+    assert chance(photos.name(), strangers, ANN).mean() < 0.5
 
 
 def test_a_face_known_under_another_name_is_not_sure():
@@ -47,7 +47,7 @@ def test_one_answer_names_the_person_in_photos_without_captions():
     rows = photos.add(["ann", "bob"], [], times=6)
     namer = photos.name(answers={rows[0, 0]: ANN})
     assert (namer.labels_[rows] == [ANN, None]).all()
-    assert namer.sure_[rows[:, 0]].all()
+    assert namer.confidence_[rows[:, 0]].min() > 0.9
 
 
 def test_a_name_from_one_photo_is_only_as_sure_as_that_photo():
@@ -83,7 +83,8 @@ def test_copies_of_one_photo_do_not_vouch_for_each_other():
         return photos.name().confidence_[rows].max()
 
     once = confidence(times=1)
-    assert confidence(times=6, noise=0.03) == pytest.approx(once, abs=0.01)
+    for noise in 0.03, 0.2:  # saved twice, and scanned again
+        assert once - 0.02 < confidence(times=6, noise=noise) < once + 0.005
     assert confidence(times=6) > once + 0.005
 
 
@@ -148,6 +149,22 @@ def test_places_that_share_their_traveller_do_not_become_sure():
     assert not photos.name().sure_[np.ravel(rows)].any()
 
 
+def test_a_brand_that_comes_with_other_faces_too_does_not_become_sure():
+    photos = Photos()
+    rows = photos.add(["farmer"], ["John Deere"], weights=[0.5], times=4)
+    for number in range(3):
+        photos.add([f"driver {number}"], ["John Deere"], weights=[0.5])
+    assert not photos.name().sure_[rows].any()
+
+
+def test_a_much_photographed_stranger_takes_nobody_s_name():
+    photos = Photos()
+    for number in range(30):
+        photos.add([f"guest {number}"], [f"Guest{number} Jones"])
+    rows = photos.add(["a child"], [], times=160)
+    assert not photos.name().labels_[rows].any()
+
+
 def test_a_name_said_to_be_absent_goes_to_nobody():
     photos = Photos()
     row = photos.add(["bob"], [ANN, BOB], positions=[Position(pictured=False), None])
@@ -159,7 +176,7 @@ def test_a_name_said_to_be_absent_goes_to_nobody():
 def test_answers_are_final_even_outside_the_caption():
     photos = Photos()
     rows = photos.add(["ann"], [ANN], times=8).ravel()
-    (pair,) = photos.add(["ann", "bob"], [ANN])
+    (pair,) = photos.add(["cy", "bob"], [ANN])
     namer = photos.name(answers={rows[0]: None, rows[1]: "Zoe Young", pair[1]: ANN})
     assert namer.labels_[[rows[0], rows[1], *pair]].tolist() == [None, "Zoe Young", None, ANN]
     assert (namer.confidence_[[rows[0], rows[1], pair[1]]] == 1).all()

@@ -27,7 +27,7 @@ SURE = 0.96  # a name is safe without review from this probability on
 # A guess raises the expected F1 when its probability is above half of that F1.
 WORTH_GUESSING, LEAST_GUESS = 0.42, 0.25
 FEWEST_IN_CAST = 100
-TOSS_UP = 0.1  # names this close go by the person, so that they fall the same way in every photo
+TOSS_UP = 0.2  # names this close go by the person, so that they fall the same way in every photo
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,11 @@ def name_faces(
     chances = calibrate(
         candidates, prior.weak_calibration if clues.weak_features else prior.calibration
     )
-    face, label, lean = candidates.face, candidates.label, TOSS_UP * candidates.unswapped
+    face, label, lean = (
+        candidates.face,
+        candidates.label,
+        TOSS_UP * (persons.of_face[candidates.face] == candidates.label),
+    )
     return decide(listed, bags, face, label, chances, lean, persons.of_face)
 
 

@@ -1,6 +1,7 @@
 """Correct the joint model's probabilities by how often such ones have been right."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mildml.arrays import Flags, Floats, Indices, Vectors
 from mildml.naming.model.candidates import PLAUSIBLE, Candidates
@@ -8,7 +9,7 @@ from mildml.naming.model.features import describe
 from mildml.naming.network import Network
 from mildml.naming.pairs import group_sums
 
-BATCH = 100_000
+BATCH = 20_000
 BOLDNESS = 0.7  # the network adds to this share of the joint model's log odds
 # Each other photo of a word that shows the same face multiplies the odds that it is a name.
 RECURRENCE_RATIO, MOST_RECURRENCES = 6.0, 4
@@ -17,17 +18,21 @@ RECURRENCE_RATIO, MOST_RECURRENCES = 6.0, 4
 def calibrate(found: Candidates, network: Network) -> Floats:
     """The final probability of each candidate."""
     chances = found.swapped.copy()
-    is_corrected, names, features = examples(found)
-    parts = np.array_split(features, len(features) // BATCH + 1)
-    log_odds = np.concatenate([starting_odds(part) + network(names, part) for part in parts])
-    chances[is_corrected] = (1 + np.tanh(log_odds.astype(np.float64) / 2)) / 2
+    is_corrected, columns = examples(found)
+    log_odds = np.zeros(np.count_nonzero(is_corrected))
+    for start in range(0, len(log_odds), BATCH):
+        part = np.array(
+            [values[start : start + BATCH] for values in columns.values()], np.float32
+        ).T
+        log_odds[start : start + BATCH] = starting_odds(part) + network(list(columns), part)
+    chances[is_corrected] = (1 + np.tanh(log_odds / 2)) / 2
     chances = np.minimum(chances, _personhood(found)[found.label])
     chances = _at_most_one(_at_most_one(chances, found.face), found.seat)
     return np.maximum(chances, found.padded(found.listed.captions.stated.answered))
 
 
-def examples(found: Candidates) -> tuple[Flags, list[str], Vectors]:
-    """The candidates to correct, and their features with their names.
+def examples(found: Candidates) -> tuple[Flags, dict[str, NDArray[np.float16]]]:
+    """The candidates to correct, and their features by name.
 
     What someone has stated keeps the weight that it was given.
     """
@@ -35,8 +40,7 @@ def examples(found: Candidates) -> tuple[Flags, list[str], Vectors]:
     is_open = found.is_possible & (found.padded(stated.replaces_layout | stated.backed) == 0)
     best = np.maximum(np.maximum(found.swapped, found.unswapped), found.padded(listed.prior / 20))
     chosen = is_open & (best > PLAUSIBLE)
-    columns = {name: values[chosen].astype(np.float32) for name, values in describe(found)}
-    return chosen, list(columns), np.array(list(columns.values())).T
+    return chosen, {name: values[chosen].astype(np.float16) for name, values in describe(found)}
 
 
 def starting_odds(features: Vectors) -> Vectors:
@@ -56,7 +60,7 @@ def _personhood(found: Candidates) -> Floats:
     np.maximum.at(weights, pairs.label, listed.captions.stated.weights)
     is_rival = (np.arange(len(persons.face)) >= n_listed) & (persons.person < n_labels)
     has_name = np.bincount(persons.face, is_rival * persons.odds, len(listed.points)) > 1
-    matches = (persons.match.log_ratio[:n_listed] > 2) & ~has_name[pairs.face]
+    matches = (persons.evidence[:n_listed] > 2) & ~has_name[pairs.face]
     claims = persons.posterior[:n_listed] * listed.share * matches
     photos = np.bincount(pairs.pair_label, claims, n_labels)
     mentions = listed.share / pairs.face_counts[pairs.bag_of_face[pairs.face]]

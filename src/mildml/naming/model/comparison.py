@@ -8,8 +8,9 @@ from mildml.arrays import Floats, Indices, Vectors
 from mildml.compiling import compiled
 from mildml.naming.model.likeness import Likeness
 
-MOST_EXAMPLES = 48  # of a person's faces, that a face is compared with one by one
+MOST_EXAMPLES = 32  # of a person's faces, that a face is compared with one by one
 LEAST_EXAMPLE = 0.05
+BLOCK = 50_000
 COSINES = np.linspace(-1, 1, 1001)
 
 
@@ -33,8 +34,7 @@ class Comparison:
 
     def __init__(self, points: Vectors, face: Indices, person: Indices, source: Indices) -> None:
         keys = person * (source.max(initial=0) + 1) + source
-        self._points, self._order = points, np.argsort(keys, kind="stable")
-        self._face = face[self._order]
+        self._points, self._face, self._order = points, face, np.argsort(keys, kind="stable")
         self._source_start = _changes(keys[self._order])
         self._person_start = _changes(person[self._order][self._source_start[:-1]])
 
@@ -42,15 +42,14 @@ class Comparison:
         """`weights` says how far each pairing's face counts as its person's."""
         ratios = np.exp(likeness.at_cosine(COSINES))
         starts = self._source_start, self._person_start
-        sums = np.empty((len(weights), 5))
-        sums[self._order] = _compare(
-            self._points, self._face, weights[self._order], *starts, ratios
-        )
-        faces, known, product, length, ratio = sums.T
-        count = np.maximum(faces, 1e-6)
-        by_mean = likeness.at_cosine(product / np.maximum(length, 1e-6), length / count)
-        seen = (faces > 1e-4) & (length > 1e-6) & (product != 0)
-        return Match(faces, known * seen, product / count, by_mean * seen, np.log(ratio) * seen)
+        columns = _compare(self._points, self._face, self._order, weights, *starts, ratios)
+        for start in range(0, len(weights), BLOCK):
+            faces, known, product, length, ratio = block = columns[:, start : start + BLOCK]
+            count = np.maximum(faces, 1e-6)
+            by_mean = likeness.at_cosine(product / np.maximum(length, 1e-6), length / count)
+            is_seen = (faces > 1e-4) & (length > 1e-5) & (product != 0)
+            block[1:] = np.array([known, product / count, by_mean, np.log(ratio)]) * is_seen
+        return Match(*columns)
 
 
 def _changes(values: Indices) -> Indices:
@@ -62,14 +61,16 @@ def _changes(values: Indices) -> Indices:
 def _compare(
     points: Vectors,
     face: Indices,
+    order: Indices,
     weight: Floats,
     source_start: Indices,
     person_start: Indices,
     ratios: Floats,
 ) -> Floats:
+    """The rows of a `Match`, but with the product and length of the others' sum, and a ratio."""
     width = points.shape[1]
-    out = np.empty((len(face), 5))
-    total, others = np.empty(width), np.empty(width)
+    out = np.empty((5, len(face)))
+    total, others = np.empty(width), np.empty(width, np.float32)
     examples = np.empty(MOST_EXAMPLES, np.intp)
     log_absent = np.empty(len(source_start))
     for person in range(len(person_start) - 1):
@@ -78,12 +79,13 @@ def _compare(
         count, all_absent, n_examples = 0.0, 0.0, 0
         for source in range(person_start[person], person_start[person + 1]):
             here = 0.0
-            for pair in range(source_start[source], source_start[source + 1]):
-                here += weight[pair]
+            for place in range(source_start[source], source_start[source + 1]):
+                share, point = weight[order[place]], points[face[order[place]]]
+                here += share
                 for k in range(width):
-                    total[k] += weight[pair] * points[face[pair], k]
-                if weight[pair] > LEAST_EXAMPLE and n_examples < MOST_EXAMPLES:
-                    examples[n_examples] = pair
+                    total[k] += share * point[k]
+                if share > LEAST_EXAMPLE and n_examples < MOST_EXAMPLES:
+                    examples[n_examples] = place
                     n_examples += 1
             log_absent[source] = np.log(max(1 - here, 1e-6))
             count += here
@@ -91,31 +93,34 @@ def _compare(
 
         for source in range(person_start[person], person_start[person + 1]):
             first, last = source_start[source], source_start[source + 1]
-            rest, square = count, 0.0
+            rest, square = count, np.float32(0)
             for k in range(width):
                 others[k] = total[k]
-            for pair in range(first, last):
-                rest -= weight[pair]
+            for place in range(first, last):
+                share, point = weight[order[place]], points[face[order[place]]]
+                rest -= share
                 for k in range(width):
-                    others[k] -= weight[pair] * points[face[pair], k]
+                    others[k] -= np.float32(share) * point[k]
             for k in range(width):
                 square += others[k] * others[k]
-            for pair in range(first, last):
-                product, ratio, examined = 0.0, 1e-6, 1e-6
+            for place in range(first, last):
+                pair, point = order[place], points[face[order[place]]]
+                product, ratio, examined = np.float32(0), 1e-6, 1e-6
                 for k in range(width):
-                    product += others[k] * points[face[pair], k]
+                    product += others[k] * point[k]
                 for e in range(n_examples):
-                    other = examples[e]
-                    if other < first or other >= last:
-                        cosine = np.float32(0)
+                    if examples[e] < first or examples[e] >= last:
+                        other = order[examples[e]]
+                        example, cosine = points[face[other]], np.float32(0)
                         for k in range(width):
-                            cosine += points[face[pair], k] * points[face[other], k]
-                        step = int((cosine + 1) / 2 * (len(ratios) - 1) + 0.5)
-                        ratio += weight[other] * ratios[step]
+                            cosine += point[k] * example[k]
+                        ratio += (
+                            weight[other] * ratios[int((cosine + 1) / 2 * (len(ratios) - 1) + 0.5)]
+                        )
                         examined += weight[other]
-                out[pair, 0] = max(rest, 0.0)
-                out[pair, 1] = 1 - np.exp(min(all_absent - log_absent[source], 0.0))
-                out[pair, 2] = product
-                out[pair, 3] = np.sqrt(square)
-                out[pair, 4] = ratio / examined
+                out[0, pair] = max(rest, 0.0)
+                out[1, pair] = 1 - np.exp(min(all_absent - log_absent[source], 0.0))
+                out[2, pair] = product
+                out[3, pair] = np.sqrt(square)
+                out[4, pair] = ratio / examined
     return out

@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 
 from mildml.arrays import Floats
 from mildml.naming.model.candidates import Candidates
-from mildml.naming.model.comparison import Comparison
+from mildml.naming.model.comparison import COSINES, Comparison
 from mildml.naming.model.swaps import name_posterior
-from mildml.naming.pairs import best_of_each, group_sums
+from mildml.naming.pairs import best_of_each, distinct, group_sums
 
 LARGEST_COMPANY = 12  # in a larger photo, being there together says little
 SIGHTING = 3.0  # the log likelihood ratio at which two faces count as half a match
@@ -38,7 +38,9 @@ def _by_looks(found: Candidates) -> Columns:
     """A second opinion, from groups that no caption has pulled together."""
     looks = found.persons.looks[found.face]
     chances = name_posterior(found.listed, found.persons.looks)[looks, found.label]
-    sizes = np.bincount(found.persons.looks)[looks]
+    source = found.listed.source
+    pictures = distinct(found.persons.looks * (source.max() + 1) + source)
+    sizes = np.bincount(pictures // (source.max() + 1))[looks]
     yield "by_looks", _logit(chances)
     yield "look_alikes", np.log(np.minimum(sizes, MANY))
     yield "name_by_looks", _logit(_mean_by_label(found, chances, found.unswapped * (sizes - 0.9)))
@@ -77,7 +79,8 @@ def _sightings(found: Candidates) -> Columns:
     """How often the face is seen in other captioned photos that list the name, and that do not."""
     listed, near = found.listed, found.listed.neighbours
     pairs, bag = listed.captions.pairs, listed.captions.pairs.bag_of_face[near.second]
-    chances = 1 / (1 + np.exp(SIGHTING - listed.habits.likeness.at_cosine(near.cosine)))
+    chance_at = 1 / (1 + np.exp(SIGHTING - listed.habits.likeness.at_cosine(COSINES)))
+    chances = np.interp(near.cosine, COSINES, chance_at)
     chances *= (pairs.mention_counts[bag] > 0) & (
         listed.source[near.first] != listed.source[near.second]
     )
@@ -121,9 +124,11 @@ def _companions(found: Candidates) -> Columns:
     pair, person = pair[kept], person[kept]
     hits, weights = np.zeros(len(pair)), np.minimum(elsewhere[person], 3)
     if len(pair):
-        label = found.label[pair]
-        together = (shown.T @ shown).tocsr()[label, person] - shown[bag[pair], label]
-        hits = np.maximum(together, 0) * (person != label) / elsewhere[person]
+        # Where the name's person is here already, the question is only which face that is.
+        is_here = shown[bag, found.label] > 0
+        who = np.where(is_here, of_face[found.face], found.label)[pair]
+        together = (shown.T @ shown).tocsr()[who, person] - is_here[pair]
+        hits = np.maximum(together, 0) / elsewhere[person]
     seen, trials = (np.bincount(pair, values, len(bag)) for values in (hits * weights, weights))
     yield "companions", np.log((seen + 0.25) / (trials + 1) + 0.05)
 

@@ -53,7 +53,7 @@ class Habits:
         )
 
     def odds_of(self, faces: Floats | Indices) -> Floats:
-        """That a face is of a person with so many faces, against a newcomer, whatever it looks like.
+        """That a face is of a person with so many faces, against a newcomer, looks aside.
 
         They are never above even: being much photographed must not stand in for a likeness.
         """

@@ -23,7 +23,7 @@ KIN_FACES, MOST_KIN, KIN_SHARE_OF_OWN = 3, 0.1, 0.35
 # What is assumed of a collection too small to tell, and how many faces that is worth.
 USUAL_SPREAD, WEAK_SPREAD, SPREAD_WORTH = 0.13, 0.26, 8
 USUAL_OWN, OWN_WORTH = 0.55, 4
-MOST_STRANGERS = 8_000
+MOST_STRANGERS, BLOCK = 8_000, 2048
 FEWEST_COLUMNS = 8  # with fewer, a direction alone says too little, so the length is kept too
 
 
@@ -68,9 +68,12 @@ class Likeness:
     def between(self, sums: Vectors, n: ArrayLike, one: Indices, other: Indices) -> Floats:
         """`log_ratio` for couples of rows of `sums`, without copying them all."""
         norms = np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-15)
-        cosine = products(sums, one, sums, other) / (norms[one] * norms[other])
-        lengths = norms / np.maximum(n, 1e-30)
-        return self.at_cosine(cosine, lengths[one], lengths[other])
+        lengths, ratios = norms / np.maximum(n, 1e-30), np.empty(len(one))
+        for start in range(0, len(one), BLOCK):
+            a, b = one[start : start + BLOCK], other[start : start + BLOCK]
+            cosine = np.einsum("ij,ij->i", sums[a], sums[b]) / (norms[a] * norms[b])
+            ratios[start : start + BLOCK] = self.at_cosine(cosine, lengths[a], lengths[b])
+        return ratios
 
     def at_cosine(
         self, cosine: ArrayLike, length: ArrayLike = 1, other_length: ArrayLike = 1, kin: float = 0

@@ -18,17 +18,12 @@ def merge_persons(listed: Listed, of_face: Indices) -> Indices:
     pairs, stated, habits = listed.captions.pairs, listed.captions.stated, listed.habits
     n_labels, n_faces = len(pairs.labels), len(of_face)
     n_persons = max(of_face.max() + 1, n_labels)
-    ends = of_face[listed.neighbours.first], of_face[listed.neighbours.second]
-    links = np.append(ends[0] * n_persons + ends[1], ends[1] * n_persons + ends[0])
-    one, other = np.divmod(distinct(links), n_persons)
     sizes = np.bincount(of_face, minlength=n_persons)
-    # Named people stay where they are, and of two others the smaller moves.
-    rank = np.where(np.arange(n_persons) < n_labels, np.inf, sizes + np.linspace(0.5, 0, n_persons))
-    one, other = (end[rank[one] < rank[other]] for end in (one, other))
-
-    members = csr_array((np.ones(n_faces, np.float32), (of_face, np.arange(n_faces))))
-    members.resize(n_persons, n_faces)
-    gain = habits.likeness.between(members @ listed.points, sizes, one, other)
+    one, other = _near_persons(listed, of_face, sizes)
+    present, member = np.unique(of_face, return_inverse=True)
+    members = csr_array((np.ones(n_faces, np.float32), (member, np.arange(n_faces))))
+    places = (np.searchsorted(present, persons) for persons in (one, other))
+    gain = habits.likeness.between(members @ listed.points, sizes[present], *places)
     gain += np.log(habits.odds_of(np.maximum(sizes[one], sizes[other])))
     one, other, gain = one[gain > 0], other[gain > 0], gain[gain > 0]
 
@@ -49,6 +44,17 @@ def merge_persons(listed: Listed, of_face: Indices) -> Indices:
     target = np.arange(n_persons)
     target[one[moves]] = other[moves]
     return np.asarray(target[of_face])
+
+
+def _near_persons(listed: Listed, of_face: Indices, sizes: Indices) -> tuple[Indices, Indices]:
+    """Couples with near faces, the one who would move first: the smaller, and never a named one."""
+    rank = sizes + np.linspace(0.5, 0, len(sizes))
+    rank[: len(listed.captions.pairs.labels)] = np.inf
+    one, other = of_face[listed.neighbours.first], of_face[listed.neighbours.second]
+    is_apart = rank[one] != rank[other]
+    one, other = one[is_apart], other[is_apart]
+    codes = np.where(rank[one] < rank[other], one * len(sizes) + other, other * len(sizes) + one)
+    return np.divmod(distinct(codes), len(sizes))
 
 
 def _shared(photos: csr_array, one: Indices, other: Indices) -> Floats:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mildml.arrays import Flags, Floats, Indices
-from mildml.naming.model.comparison import Comparison, Match
+from mildml.naming.model.comparison import Comparison
 from mildml.naming.model.habits import count_returns
 from mildml.naming.model.listed import Listed, agree, learn_habits, revise_places
 from mildml.naming.model.merging import merge_persons
@@ -27,7 +27,7 @@ class Persons:
     face: Indices
     person: Indices
     posterior: Floats
-    match: Match
+    evidence: Floats  # the log likelihood ratio
     odds: Floats  # against a newcomer, captions aside
     # Per face: its likeliest person, and its group by looks alone.
     of_face: Indices
@@ -62,9 +62,11 @@ def find_persons(listed: Listed) -> tuple[Listed, Persons]:
     for number in range(ROUNDS):
         for _ in range(1 if number else FIRST_MERGES - 1):
             of_face = merge_persons(listed, of_face)
+        found = None  # the last round's is large
         found = _reassign(listed, of_face, weight, posterior)
-        posterior = found.posterior[: len(pairs.face)]
+        posterior = found.posterior[: len(pairs.face)].copy()
         of_face, weight = _likeliest(listed, found.face, found.person, found.posterior)
+    assert found
     return listed, replace(found, of_face=of_face, looks=looks)
 
 
@@ -124,7 +126,7 @@ def _reassign(listed: Listed, of_face: Indices, weight: Floats, of_listed: Float
     chances = left * odds / (1 + group_sums(odds, face))
     chances /= np.maximum(group_sums(chances, seat), 1)
     posterior = np.append(of_listed, chances)
-    return Persons(every_face, every_person, posterior, match, every_odds, of_face, of_face)
+    return Persons(every_face, every_person, posterior, evidence, every_odds, of_face, of_face)
 
 
 def is_listed(listed: Listed, face: Indices, person: Indices) -> Flags:
