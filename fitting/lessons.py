@@ -45,12 +45,15 @@ def news_samples(news: Sample, without_metric: Vectors) -> list[Sample]:
         return whole.only(random.integers(n_photos - size) + np.arange(size))
 
     samples = [news, news.captioned(some(0.5)), news.only(np.flatnonzero(some(0.4))).sorted()]
-    samples.append(news.only(np.flatnonzero(some(0.75))))
+    # The annotations name no face that its caption leaves out, so such faces are made.
+    samples.append(news.only(np.flatnonzero(some(0.75))).thinned(0.1, 0))
     sizes = [15] * 15 + [SMALL] * (30 if news.weak_features else 70) + [200] * 6
     for number, size in enumerate(sizes):
         part = stretch(size)
         if number % 8 == 0:
             part = part.sorted()
+        elif size > SMALL:
+            part = part.thinned(0.1, number)
         samples.append(part.captioned(some(0.4)) if number % 8 == 1 else part)
     return [*samples, stretch(700).answered(0.15, 0), replace(stretch(700), clues={})]
 

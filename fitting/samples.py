@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,16 @@ class Sample:
         """With the captions of only these photos."""
         names, spellings = (
             [own if kept else [] for own, kept in zip(lists, is_kept, strict=True)]
+            for lists in (self.names, self.spellings or self.names)
+        )
+        return replace(self, names=names, spellings=self.spellings and spellings)
+
+    def thinned(self, share: float, seed: int) -> "Sample":
+        """With that share of the names left out of their lists."""
+        random = np.random.default_rng(seed)
+        kept = [random.random(len(own)) > share for own in self.names]
+        names, spellings = (
+            [list(compress(own, flags)) for own, flags in zip(lists, kept, strict=True)]
             for lists in (self.names, self.spellings or self.names)
         )
         return replace(self, names=names, spellings=self.spellings and spellings)

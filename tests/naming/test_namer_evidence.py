@@ -106,11 +106,14 @@ def test_two_people_always_together_stay_doubtful_until_one_answer(ordered):
     assert namer.confidence_[rows[:, 1]].min() > 0.9
 
 
-def test_an_answer_on_a_poor_photo_does_not_unsettle_the_rest():
+@pytest.mark.parametrize("names", [[ANN], []])
+def test_an_answer_on_a_poor_photo_does_not_unsettle_the_rest(names):
     photos = Photos()
-    rows, poor = photos.add(["ann"], [ANN], times=30), photos.add(["a blur"], [ANN])
-    namer = photos.name(answers={poor.item(): ANN, rows[0, 0]: None})
-    assert chance(namer, rows[1:], ANN).min() > 0.9
+    rows = np.append(photos.add(["ann"], [ANN], times=4), photos.add(["ann"], [], times=12))
+    poor = photos.add(["a blur"], names)
+    before, after = photos.name(), photos.name(answers={poor.item(): ANN})
+    assert before.sure_[rows].mean() > 0.8
+    assert (after.confidence_[rows] > before.confidence_[rows] - 0.015).all()
 
 
 def test_twins_are_sure_only_by_their_positions():

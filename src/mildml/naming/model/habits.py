@@ -18,7 +18,7 @@ from mildml.naming.photo.places import ASSUMED_ORDER
 TERMS = ("pictured", "prominence", "mention_order", "left_to_right")
 USUAL_WEIGHTS = np.array([0.0, 1.0, 1.0, 0.0])
 SPREADS = np.array([1.0, 0.25, 0.35, 0.45])
-USUAL_RETURNS, MOST_RETURNS = 3.0, 12.0
+USUAL_RETURNS, RETURNS_LIMITS = 3.0, (0.7, 12.0)
 RETURNS_WORTH = 4  # faces that the usual value counts as
 UNNOTICED = 2.0  # about half of those who seem new are poor pictures of someone known
 LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])
@@ -78,7 +78,7 @@ def count_returns(person: Indices, unlisted: Floats) -> float:
     recurs = np.bincount(person)[person] > 1
     newcomers = RETURNS_WORTH / (1 + USUAL_RETURNS)
     odds = (unlisted @ recurs + USUAL_RETURNS * newcomers) / (unlisted @ ~recurs + newcomers)
-    return float(min(UNNOTICED * odds, MOST_RETURNS))
+    return float(np.clip(UNNOTICED * odds, *RETURNS_LIMITS))
 
 
 def fit_weights(

@@ -132,7 +132,7 @@ def _find_neighbours(points: Vectors, pairs: Pairs, habits: Habits, count: int) 
         return Neighbours(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
     found, cosine = nearest(points, points, count + 1)
     # Among very many faces, the nearest ones are mostly strangers.
-    is_telling = habits.likeness.at_cosine(COSINES) > np.log(habits.n_faces / MANY_FACES)
+    is_telling = habits.likeness.at_cosine(COSINES) > np.log((1 + habits.n_faces) / MANY_FACES)
     least = np.clip(COSINES[np.argmax(is_telling)], 0, habits.likeness.own / 1.5)
     kept = (pairs.bag_of_face[found] != pairs.bag_of_face[:, None]) & (cosine > least)
     return Neighbours(np.nonzero(kept)[0], found[kept], cosine[kept].astype(np.float64))

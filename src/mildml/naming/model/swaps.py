@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
-from mildml.arrays import Floats, Indices
+from mildml.arrays import Flags, Floats, Indices
 from mildml.bags.marginals import HIGHEST_SCORE, IMPOSSIBLE, bag_marginals
 from mildml.bags.parse import run_starts
 from mildml.naming.model.listed import Listed
@@ -26,7 +26,14 @@ def name_posterior(listed: Listed, of_face: Indices) -> csr_array:
     """Persons by labels: the probability of each name."""
     n_labels = len(listed.captions.pairs.labels)
     n_persons = max(of_face.max() + 1, n_labels)
-    person, label, fit = _fits(listed, of_face)
+    person, label, fit, is_told = _fits(listed, of_face)
+    # A group that only answers name may be another look of a captioned person, not their rival.
+    is_told &= person >= n_labels
+    told = csr_array(
+        (np.ones(is_told.sum()), (person[is_told], label[is_told])), (n_persons, n_labels)
+    )
+    is_open = ~np.isin(person, person[is_told])
+    person, label, fit = person[is_open], label[is_open], fit[is_open]
     best = np.zeros(n_persons + n_labels)
     ends = person, n_persons + label
     for end in ends:
@@ -57,11 +64,14 @@ def name_posterior(listed: Listed, of_face: Indices) -> csr_array:
         fit - np.maximum(highest - HIGHEST_SCORE, 0)[table], np.minimum(fit, 5)
     )
     chances = bag_marginals(scores, heights, widths)[cell]
-    return csr_array((chances, (person, label)), (n_persons, n_labels))
+    return csr_array((chances, (person, label)), (n_persons, n_labels)) + told
 
 
-def _fits(listed: Listed, of_face: Indices) -> tuple[Indices, Indices, Floats]:
-    """Each person and name that share a photo, and the log odds that the captions give them."""
+def _fits(listed: Listed, of_face: Indices) -> tuple[Indices, Indices, Floats, Flags]:
+    """Each person and name that share a photo, and the log odds that the captions give them.
+
+    The flags mark those that an answer joins, and no other photo.
+    """
     pairs, stated = listed.captions.pairs, listed.captions.stated
     n_labels = len(pairs.labels)
     codes, cell = np.unique(of_face[pairs.face] * n_labels + pairs.pair_label, return_inverse=True)
@@ -83,7 +93,8 @@ def _fits(listed: Listed, of_face: Indices) -> tuple[Indices, Indices, Floats]:
     mentions = listed.share / pairs.face_counts[pairs.bag_of_face[pairs.face]]
     absent = np.bincount(pairs.pair_label, mentions)[label] - together
     fit -= ABSENT * np.log1p(np.maximum(absent, 0))
-    return person, label, fit
+    is_told = np.bincount(cell, stated.answered) == np.bincount(cell)
+    return person, label, fit, is_told
 
 
 def _places(table: Indices) -> Indices:
