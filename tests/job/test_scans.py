@@ -62,6 +62,24 @@ def test_a_sideways_scan_is_shown_upright_and_keeps_its_answers(name, tmp_path):
         assert gap(face_jpeg(project, after[0].face_id), thumbnail) < 1
 
 
+def test_an_answer_follows_a_scan_that_is_turned_and_retitled_at_once(name, tmp_path):
+    def sitting(person, x=100):
+        return scene((640, 480), [(person, x, 100, 60)])[0]
+
+    folder = tmp_path / "photos"
+    sitting(0).rotate(90, expand=True).save(folder / "scan1.png")
+    [face] = name()
+    with Project() as project:
+        decisions.answer(project, [decisions.Answer(face.face_id, "confirm", "Ada Byron")])
+    (folder / "scan1.png").unlink()
+    sitting(1).save(folder / "scan2.png")  # another sitter in the same place
+    sitting(0, x=500).save(folder / "scan3.png")  # the same sitter in another picture
+    assert [face.status == "confirmed" for face in name()] == [False, False]
+    sitting(0).save(folder / "at the lake.jpg", quality=90)
+    kept = [(face.path, face.person) for face in name() if face.status == "confirmed"]
+    assert kept == [("at the lake.jpg", "Ada Byron")]
+
+
 def test_a_caption_brings_a_second_look_and_a_drawn_box_turns_with_the_photo(name, tmp_path):
     boxes = small_and_faded(tmp_path / "photos" / "a.png", 90)
     assert name() == []

@@ -104,6 +104,16 @@ def photos_with_undescribed_faces(project: Project) -> list[int]:
     return [id for (id,) in rows]
 
 
+def answered_faces_of_missing_photos(project: Project, features: str) -> list[StoredFace]:
+    """Those that the detector found, and that these features described."""
+    rows = project.db.execute(
+        "SELECT face.id FROM photo JOIN face ON photo_id = photo.id"
+        " WHERE missing AND features = ? AND said AND score AND NOT lost",
+        (features,),
+    )
+    return [face for face in load_faces(project, [id for (id,) in rows]) if face.described]
+
+
 def photos_with_lost_answers(project: Project) -> list[str]:
     """Photos that were edited so that a face with an answer is no longer found in them."""
     rows = project.db.execute(

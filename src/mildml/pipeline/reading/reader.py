@@ -20,6 +20,7 @@ from mildml.pipeline.reading.mentions import merge_sources
 from mildml.pipeline.reading.regions import RegionReader
 from mildml.pipeline.reading.rules import RULES_VERSION
 from mildml.pipeline.reading.second_look import WAITING, count_people, needs_second_look
+from mildml.pipeline.reading.strays import Strays
 from mildml.pipeline.reading.tracking import import_regions, same_pixels, track_faces
 from mildml.store import photos as stored
 from mildml.store.faces import faces_of, photos_with_undescribed_faces
@@ -49,6 +50,10 @@ class Reader:
     read: set[str] = field(default_factory=set)
     skipped: dict[str, str] = field(default_factory=dict)
     _waiting: set[int] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        # Taken now, as reading lets go of edited photos' records for a while.
+        self._strays = Strays(self.project, self.features.name)
 
     def read_changes(self, known: Mapping[str, StoredPhoto]) -> None:
         """Look for faces where the file changed, and for captions where only their source did."""
@@ -188,10 +193,11 @@ class Reader:
         return merge_sources(photo.path, replace(rest, keywords=()), row, None, self._roster), rest
 
     def _save_faces(self, photo: Examined, before: StoredPhoto | None) -> int:
-        """Returns its id. A photo that moved and had its caption edited is known by its pixels."""
+        """Returns its id. A photo that moved and was edited is known by its pixels, or its looks."""
         if before and photo.faces is None:
             return before.id
         before = before or stored.missing_photo_like(self.project, photo.fingerprint)
+        before = before or self._strays.shown_by(photo)
         file = self.files[photo.path]
         content = Content(
             path=file.path,
