@@ -193,7 +193,7 @@ class Reader:
         return merge_sources(photo.path, replace(rest, keywords=()), row, None, self._roster), rest
 
     def _save_faces(self, photo: Examined, before: StoredPhoto | None) -> int:
-        """Returns its id. A photo that moved and was edited is known by its pixels, or its looks."""
+        """Returns its id. A photo that moved and was edited is known by its pixels or looks."""
         if before and photo.faces is None:
             return before.id
         before = before or stored.missing_photo_like(self.project, photo.fingerprint)
