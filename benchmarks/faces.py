@@ -111,6 +111,10 @@ class Bench:
         options = {"check": True, "capture_output": True, "env": os.environ | environment}
         return timed(lambda: subprocess.run(command, **options))
 
+    def warm_up(self, features: str = "sface") -> None:
+        """So that compiled code is cached."""
+        self.name(min(self.limit or FIRST_RUN_PHOTOS, FIRST_RUN_PHOTOS // 2), features)
+
     def scores(self) -> str:
         if self.limit:
             return "a sample, not scored"
@@ -132,7 +136,7 @@ def row(work: str, theirs: Timing, ours: Timing, check: str = "") -> str:
 
 
 def news(bench: Bench, condition: str = "") -> str:
-    bench.name(FIRST_RUN_PHOTOS // 2)  # so that compiled code is cached
+    bench.warm_up()
     ours, photos = bench.name(bench.limit), bench.news_photos[: bench.limit]
     find = partial(opencv_faces.find_faces, photos, bench.opencv_models, jobs=JOBS)
     work = f"All of `mildml name` on {len(photos):,} news photos{condition}"
@@ -147,14 +151,14 @@ def news_on_avx2(bench: Bench) -> str:
 
 
 def first_run(bench: Bench) -> str:
-    empty_cache = str(bench.folder / "compiled")
-    first, later = (bench.name(FIRST_RUN_PHOTOS, NUMBA_CACHE_DIR=empty_cache) for _ in range(2))
-    return row(f"{FIRST_RUN_PHOTOS} photos: the first run, against a later one", first, later)
+    empty_cache, count = str(bench.folder / "compiled"), bench.limit or FIRST_RUN_PHOTOS
+    first, later = (bench.name(count, NUMBA_CACHE_DIR=empty_cache) for _ in range(2))
+    return row(f"{count} photos: the first run, against a later one", first, later)
 
 
 def sift(bench: Bench) -> str:
     """Against a run of OpenCV's cascade over every window, which only detects."""
-    bench.name(FIRST_RUN_PHOTOS // 2, "sift")
+    bench.warm_up("sift")
     ours, photos = bench.name(bench.limit, "sift"), bench.news_photos[: bench.limit]
     theirs = timed(lambda: opencv_faces.count_by_cascade(photos, JOBS))
     return row(f"`sift` on {len(photos):,} news photos", theirs, ours, bench.scores())
@@ -164,14 +168,15 @@ def make_large_photos(bench: Bench, kind: LargePhotos) -> list[Path]:
     random = np.random.default_rng(0)
     noise = random.normal(0, kind.grain, (*kind.size[::-1], 1)).round().astype(np.int16)
     wide = (path for path in bench.news_photos[::20] if np.divide(*Image.open(path).size) > 1.3)
-    paths = [bench.folder / f"{i}{kind.suffix}" for i in range(kind.distinct)]
+    count = bench.limit or kind.count
+    paths = [bench.folder / f"{i}{kind.suffix}" for i in range(min(kind.distinct, count))]
     for path, source in zip(paths, wide, strict=False):
         pixels = np.asarray(Image.open(source).convert("RGB").resize(kind.size))
         photo = Image.fromarray((pixels + noise).clip(0, 255).astype(np.uint8))
         (pillow_heif.from_pillow(photo) if kind.suffix == ".heic" else photo).save(
             path, **kind.options
         )
-    return [paths[i % len(paths)] for i in range(bench.limit or kind.count)]
+    return [paths[i % len(paths)] for i in range(count)]
 
 
 def large_photos(bench: Bench, kind: LargePhotos) -> str:
@@ -211,6 +216,7 @@ def main() -> None:
     parser.add_argument("--only", choices=ROWS, nargs="+", default=list(ROWS))
     parser.add_argument("--photos", type=int, help="use this many in each row")
     options = parser.parse_args()
+    os.environ["OPENCV_LOG_LEVEL"] = "ERROR"  # or the baseline's warnings break up the table
     features = choose_features("sface", options.models)
     print("| work | alternative | mildml | times as fast | by processor time | check |")
     print("| --- | --- | --- | --- | --- | --- |")

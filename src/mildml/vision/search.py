@@ -89,10 +89,7 @@ def glance(photo: Photo, side: int) -> Pixels:
     """The whole photo with this longer side, from no other decoding than the first look's."""
     zoom = side / max(photo.width, photo.height)
     size = [max(round(n * zoom), 1) for n in (photo.width, photo.height)]
-    pixels = photo.window(first_reduction(photo))
-    if pixels.shape[1] > 2 * size[0]:  # halving is far quicker than averaging by any other factor
-        pixels = np.asarray(cv2.pyrDown(pixels), np.uint8)
-    return _resized(pixels, size)
+    return _resized(photo.window(first_reduction(photo)), size)
 
 
 def around(photo: Photo, box: Box, margin: float, side: int) -> Pixels:
@@ -234,9 +231,10 @@ def _clipped(detection: Detection, photo: Photo) -> Detection:
 
 
 def _resized(pixels: Pixels, size: list[int]) -> Pixels:
-    # Averaging is several times slower, and only needed where interpolation would skip pixels.
-    how = cv2.INTER_AREA if pixels.shape[1] > 2 * size[0] else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(pixels, size, interpolation=how), np.uint8)
+    # Interpolation alone would skip pixels, and halving is far quicker than any other averaging.
+    while pixels.shape[1] > 2 * size[0]:
+        pixels = np.asarray(cv2.resize(pixels, [ceil(n / 2) for n in _size(pixels)]), np.uint8)
+    return np.asarray(cv2.resize(pixels, size), np.uint8)
 
 
 def _size(pixels: Pixels) -> tuple[int, int]:

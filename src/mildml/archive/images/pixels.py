@@ -15,7 +15,7 @@ from mildml.archive.images.formats import (
     photo_format,
 )
 from mildml.archive.images.orientation import STEPS, turned_orientation
-from mildml.archive.images.raster import Edges, Raster, Source, shrink
+from mildml.archive.images.raster import Edges, Raster, Samples, Source, shrink
 from mildml.errors import UnreadableFile
 
 
@@ -48,6 +48,8 @@ class _Decoding:
         left, top, right, bottom = edges
         if self.whole is not None and reduction == self.whole_reduction:
             return self.whole[top:bottom, left:right]
+        if self.whole is not None and reduction > self.whole_reduction:
+            return shrink(Samples(self.whole), reduction // self.whole_reduction, edges)
         with one_line_reasons():
             if self.raster is None or reduction % self.raster_reduction:
                 self.raster = None  # or both would be in memory at once
