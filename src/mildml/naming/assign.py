@@ -11,7 +11,8 @@ from mildml.arrays import Flags, Floats, Indices, Vectors
 from mildml.bags.candidates import CandidateModel, fit_candidates, is_closed_set
 from mildml.bags.parse import Bags
 from mildml.naming.clues import Clues
-from mildml.naming.model.calibration import Candidates
+from mildml.naming.model.calibration import calibrate
+from mildml.naming.model.candidates import Candidates
 from mildml.naming.model.habits import Habits
 from mildml.naming.model.likeness import Likeness, measure_strangers
 from mildml.naming.model.listed import Listed, agree, learn_habits, list_pairs
@@ -22,11 +23,11 @@ from mildml.naming.photo.caption import Captions
 
 __all__ = ["SURE", "Clues", "FaceNames", "likeness_of", "name_faces"]
 
-SURE = 0.95  # a name is safe without review from this probability on
+SURE = 0.96  # a name is safe without review from this probability on
 # A guess raises the expected F1 when its probability is above half of that F1.
 WORTH_GUESSING, LEAST_GUESS = 0.42, 0.25
 FEWEST_IN_CAST = 100
-TOSS_UP = 0.1  # names this close go by the person, so that they fall the same way in every photo
+TOSS_UP = 0.2  # names this close go by the person, so that they fall the same way in every photo
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,14 @@ def name_faces(
     if len(pairs.face) == 0:
         return decide(listed, bags, *own, listed.posterior, 0.0, persons.of_face)
     candidates = Candidates(listed, persons)
-    chances = candidates.probabilities(prior.calibration)
-    face, label, lean = candidates.face, candidates.label, TOSS_UP * candidates.unswapped
+    chances = calibrate(
+        candidates, prior.weak_calibration if clues.weak_features else prior.calibration
+    )
+    face, label, lean = (
+        candidates.face,
+        candidates.label,
+        TOSS_UP * (persons.of_face[candidates.face] == candidates.label),
+    )
     return decide(listed, bags, face, label, chances, lean, persons.of_face)
 
 
@@ -116,7 +123,7 @@ def read_captions(
     captions = Captions(pairs, clues, *shares)
     captions.read_layout(layout)
     start = frozen or Habits.usual(measure_strangers(vectors, pairs, clues.weak_features), captions)
-    points = start.likeness.points(vectors[pairs.source_row])
+    points = start.likeness.points(vectors, pairs.source_row)
     return list_pairs(points, captions, start, frozen is not None, rough)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mildml.arrays import Floats, Indices
+from mildml.arrays import Floats, Indices, Vectors
 from mildml.naming.model.likeness import Likeness
 from mildml.naming.pairs import Pairs
 from mildml.naming.photo.caption import Captions
@@ -17,8 +17,9 @@ from mildml.naming.photo.places import ASSUMED_ORDER
 # face; names run from left to right.
 TERMS = ("pictured", "prominence", "mention_order", "left_to_right")
 USUAL_WEIGHTS = np.array([0.0, 1.0, 1.0, 0.0])
-SPREADS = np.array([1.0, 0.25, 0.35, 0.6])
-USUAL_RETURNS, RETURNS_WORTH = 3.0, 4  # and how many faces that guess is worth
+SPREADS = np.array([1.0, 0.25, 0.35, 0.45])
+USUAL_RETURNS, RETURNS_LIMITS = 3.0, (0.7, 12.0)
+RETURNS_WORTH = 4  # faces that the usual value counts as
 UNNOTICED = 2.0  # about half of those who seem new are poor pictures of someone known
 LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])
 
@@ -31,7 +32,6 @@ class Habits:
     weights: dict[str, float]  # of the layout's terms
     sorted_share: float  # of lists of names
     full_name_share: float  # of names: those of more than one word
-    complete_share: float  # of lists: those with as many names as faces
     n_faces: int
     # The odds that a face which its caption does not name is of someone seen in other photos.
     returns: float = UNNOTICED * USUAL_RETURNS
@@ -44,16 +44,20 @@ class Habits:
     @classmethod
     def usual(cls, likeness: Likeness, captions: Captions) -> "Habits":
         """Before any faces are compared."""
-        pairs = captions.pairs
-        complete = np.count_nonzero(pairs.mention_counts == pairs.face_counts)
         return cls(
             likeness,
             dict(zip(TERMS, USUAL_WEIGHTS.tolist(), strict=True)),
             captions.sorted_share,
             captions.full_name_share,
-            float((complete + 4) / (np.count_nonzero(pairs.mention_counts) + 10)),
-            len(pairs.source_row),
+            len(captions.pairs.source_row),
         )
+
+    def odds_of(self, faces: Floats | Indices) -> Floats:
+        """That a face is of a person with so many faces, against a newcomer, looks aside.
+
+        They are never above even: being much photographed must not stand in for a likeness.
+        """
+        return np.minimum(self.returns * faces / self.n_faces, 1.0, dtype=np.float64)
 
     @property
     def weight_vector(self) -> Floats:
@@ -63,7 +67,8 @@ class Habits:
     def from_dict(cls, fields: dict[str, Any]) -> "Habits":
         try:
             weights = {term: fields["weights"][term] for term in TERMS}
-            return cls(**fields | {"likeness": Likeness(**fields["likeness"]), "weights": weights})
+            read: dict[str, Any] = {"likeness": Likeness(**fields["likeness"]), "weights": weights}
+            return cls(**fields | read)
         except (KeyError, TypeError) as error:
             raise ValueError(f"habits must be the habits_ of an earlier fit ({error!r}).") from None
 
@@ -73,11 +78,11 @@ def count_returns(person: Indices, unlisted: Floats) -> float:
     recurs = np.bincount(person)[person] > 1
     newcomers = RETURNS_WORTH / (1 + USUAL_RETURNS)
     odds = (unlisted @ recurs + USUAL_RETURNS * newcomers) / (unlisted @ ~recurs + newcomers)
-    return float(UNNOTICED * odds)
+    return float(np.clip(UNNOTICED * odds, *RETURNS_LIMITS))
 
 
 def fit_weights(
-    pairs: Pairs, bags: range, fixed: Floats, terms: Floats, evidence: Floats, start: Floats
+    pairs: Pairs, bags: range, fixed: Floats, terms: Vectors, evidence: Floats, start: Floats
 ) -> Floats:
     """The weights under which the faces' evidence is most likely, by Newton's method.
 

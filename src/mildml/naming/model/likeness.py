@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from mildml.arrays import Flags, Floats, Indices, Vectors
 from mildml.bags.parse import run_starts
-from mildml.naming.neighbours import unit_length
 from mildml.naming.pairs import Pairs, run_numbers, run_places
 
 STRANGER_TAIL, OWN_TAIL = 14, 5  # degrees of freedom of the two Student distributions
@@ -24,7 +23,7 @@ KIN_FACES, MOST_KIN, KIN_SHARE_OF_OWN = 3, 0.1, 0.35
 # What is assumed of a collection too small to tell, and how many faces that is worth.
 USUAL_SPREAD, WEAK_SPREAD, SPREAD_WORTH = 0.13, 0.26, 8
 USUAL_OWN, OWN_WORTH = 0.55, 4
-MOST_STRANGERS = 8_000
+MOST_STRANGERS, BLOCK = 8_000, 2048
 FEWEST_COLUMNS = 8  # with fewer, a direction alone says too little, so the length is kept too
 
 
@@ -38,17 +37,20 @@ class Likeness:
     kin: float = 0.0  # the chance that two different people are close relatives
     lift: float = 0.0  # if not 0, a further column
 
-    def points(self, X: Vectors) -> Vectors:
+    def points(self, X: Vectors, rows: Indices | None = None) -> Vectors:
         """Unit vectors whose inner products are the cosines. A zero row resembles nothing."""
         if X.shape[1] != len(self.centre):
             raise ValueError(
                 f"X has {X.shape[1]} columns, but the habits are for {len(self.centre)}."
             )
-        centred = X - np.array(self.centre, np.float32)
+        points = np.array(X, np.float32) if rows is None else X[rows]
+        is_blank = ~points.any(axis=1)
+        points -= np.array(self.centre, np.float32)
         if self.lift:
-            return _onto_sphere(centred / self.lift)
-        centred[~X.any(axis=1)] = 0
-        return unit_length(centred)
+            return _onto_sphere(points / self.lift)
+        lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
+        points /= np.where(is_blank | (lengths == 0), np.inf, lengths)[:, None]
+        return points
 
     def log_ratio(
         self, sum_a: Vectors, n_a: ArrayLike, sum_b: Vectors, n_b: ArrayLike, kin: float = 0.0
@@ -66,9 +68,12 @@ class Likeness:
     def between(self, sums: Vectors, n: ArrayLike, one: Indices, other: Indices) -> Floats:
         """`log_ratio` for couples of rows of `sums`, without copying them all."""
         norms = np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-15)
-        cosine = products(sums, one, sums, other) / (norms[one] * norms[other])
-        lengths = norms / np.maximum(n, 1e-30)
-        return self.at_cosine(cosine, lengths[one], lengths[other])
+        lengths, ratios = norms / np.maximum(n, 1e-30), np.empty(len(one))
+        for start in range(0, len(one), BLOCK):
+            a, b = one[start : start + BLOCK], other[start : start + BLOCK]
+            cosine = np.einsum("ij,ij->i", sums[a], sums[b]) / (norms[a] * norms[b])
+            ratios[start : start + BLOCK] = self.at_cosine(cosine, lengths[a], lengths[b])
+        return ratios
 
     def at_cosine(
         self, cosine: ArrayLike, length: ArrayLike = 1, other_length: ArrayLike = 1, kin: float = 0

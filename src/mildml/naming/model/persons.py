@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mildml.arrays import Flags, Floats, Indices
-from mildml.naming.model.comparison import Comparison, Match
+from mildml.naming.model.comparison import Comparison
 from mildml.naming.model.habits import count_returns
 from mildml.naming.model.listed import Listed, agree, learn_habits, revise_places
 from mildml.naming.model.merging import merge_persons
@@ -23,13 +23,15 @@ LEAST_LISTED = 0.3
 
 @dataclass(frozen=True)
 class Persons:
-    of_face: Indices  # the likeliest
     # Per pairing of a face with a person. Those with a listed name come first, as in `Pairs`.
     face: Indices
     person: Indices
     posterior: Floats
-    match: Match
+    evidence: Floats  # the log likelihood ratio
     odds: Floats  # against a newcomer, captions aside
+    # Per face: its likeliest person, and its group by looks alone.
+    of_face: Indices
+    looks: Indices
 
 
 def find_persons(listed: Listed) -> tuple[Listed, Persons]:
@@ -47,7 +49,7 @@ def find_persons(listed: Listed) -> tuple[Listed, Persons]:
         _, cell = np.unique(own[0] * len(pairs.labels) + own[1], return_inverse=True)
         recurs = group_sums(listed.share, cell) > 1.5
         another_age = (1 - names.sum(axis=1)[own[0]]) * listed.prior * recurs
-        return np.maximum(names[own] + another_age, answered)
+        return np.asarray(np.maximum(names[own] + another_age, answered))
 
     if len(pairs.face):
         listed = learn_habits(listed, by_looks())
@@ -60,10 +62,12 @@ def find_persons(listed: Listed) -> tuple[Listed, Persons]:
     for number in range(ROUNDS):
         for _ in range(1 if number else FIRST_MERGES - 1):
             of_face = merge_persons(listed, of_face)
+        found = None  # the last round's is large
         found = _reassign(listed, of_face, weight, posterior)
-        posterior = found.posterior[: len(pairs.face)]
+        posterior = found.posterior[: len(pairs.face)].copy()
         of_face, weight = _likeliest(listed, found.face, found.person, found.posterior)
-    return listed, replace(found, of_face=of_face)
+    assert found
+    return listed, replace(found, of_face=of_face, looks=looks)
 
 
 def _likeliest(
@@ -106,7 +110,7 @@ def _reassign(listed: Listed, of_face: Indices, weight: Floats, of_listed: Float
     compare = Comparison(listed.points, every_face, every_person, listed.source[every_face])
     match = compare(weights, habits.likeness)
     evidence = match.log_ratio
-    every_odds = np.exp(evidence) * habits.returns * match.faces / habits.n_faces
+    every_odds = np.exp(evidence) * habits.odds_of(match.faces)
     odds = every_odds[n_listed:]
 
     seat = np.unique(pairs.bag_of_face[face] * n_persons + person, return_inverse=True)[1]
@@ -122,7 +126,7 @@ def _reassign(listed: Listed, of_face: Indices, weight: Floats, of_listed: Float
     chances = left * odds / (1 + group_sums(odds, face))
     chances /= np.maximum(group_sums(chances, seat), 1)
     posterior = np.append(of_listed, chances)
-    return Persons(of_face, every_face, every_person, posterior, match, every_odds)
+    return Persons(every_face, every_person, posterior, evidence, every_odds, of_face, of_face)
 
 
 def is_listed(listed: Listed, face: Indices, person: Indices) -> Flags:
