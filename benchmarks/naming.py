@@ -143,6 +143,7 @@ def fade(news_folder: Path, folder: Path) -> Path:
             (folder / "photos" / path).parent.mkdir(parents=True, exist_ok=True)
             Image.fromarray(faded.clip(0, 255).astype(np.uint8)).save(folder / "photos" / path)
         options = "--captions", news_folder / "captions.csv", "--project", folder / "project"
+        options += "--models", ".models"
         subprocess.run(
             [sys.executable, "-m", "mildml", "name", folder / "photos", *options], check=True
         )
