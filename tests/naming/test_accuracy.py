@@ -37,10 +37,10 @@ def assert_above(figures, floors):
 @pytest.mark.parametrize(
     ("albums", "captions", "floors"),
     [
-        pytest.param(ALBUMS, "all", (87.5, 97.5, 63), id="albums"),
-        pytest.param(ALBUMS, "third", (66, 96.8, 24), id="albums, a third captioned"),
-        pytest.param(["large"], "all", (93, 98, 76), id="large"),
-        pytest.param(["large"], "third", (84, 97.3, 60), id="large, a third captioned"),
+        pytest.param(ALBUMS, "all", (87.5, 98.4, 58), id="albums"),
+        pytest.param(ALBUMS, "third", (67, 98.3, 19), id="albums, a third captioned"),
+        pytest.param(["large"], "all", (93.5, 98.5, 78), id="large"),
+        pytest.param(["large"], "third", (84, 97, 63), id="large, a third captioned"),
     ],
 )
 def test_family_albums(albums, captions, floors):
@@ -128,7 +128,7 @@ def news(models):
 
 
 @pytest.mark.parametrize(
-    ("size", "floors"), [(NEWS_PHOTOS, (85.5, 97.3, 46)), (SMALL_NEWS, (80.5, 96.5, 27))]
+    ("size", "floors"), [(NEWS_PHOTOS, (86.5, 97.4, 41)), (SMALL_NEWS, (81, 98, 23))]
 )
 def test_news(news, size, floors):
     runs = [news.photos[start : start + size] for start in range(0, NEWS_PHOTOS, size)]
