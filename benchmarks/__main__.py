@@ -13,6 +13,7 @@ PARTS = (
     "objective",
     "learning nca fit",
     "million",
+    "people_speed",
     "review --only times",
     "captions",
 )

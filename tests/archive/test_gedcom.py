@@ -67,6 +67,8 @@ def read(tmp_path):
         ("UNICODE", "utf-16", "\r\n  "),
         ("ANSI", "cp1252", "\r"),
         ("ANSEL", "utf-8", "\n"),
+        ("MACINTOSH", "mac-roman", "\n"),
+        ("IBMPC", "cp437", "\r\n"),
     ],
 )
 def test_names_married_names_dates_and_ids(read, charset, encoding, newline):

@@ -16,7 +16,9 @@ from mildml.archive.catalogue.tables import MAX_TABLE_BYTES
 from mildml.archive.decoding import TABLE_ENCODINGS, decode_text, read_limited
 from mildml.errors import MildMLError, UnreadableFile
 
-_ANSEL = re.compile(rb"[\r\n]\s*1 +CHAR +ANSEL\b")
+# ANSEL is the standard's own character set, which fastgedcom registers as a codec.
+_CODECS = {b"ANSEL": "gedcom", b"ANSI": "cp1252", b"MACINTOSH": "mac-roman", b"IBMPC": "cp437"}
+_CHARSET = re.compile(rb"[\r\n]\s*1 +CHAR +(%b)\b" % b"|".join(_CODECS))
 _IDS = {"_FSFTID": "familysearch", "_FID": "familysearch", "UID": "uid", "_UID": "uid"}
 _NICKNAME = re.compile(r'["“(]([^"”()]*+)["”)]')
 _PLACEHOLDER = re.compile(r"(?i)[\W_]*+(?:unknown|unk|living|private|[fl]nu|n\.? ?n|unbekannt)?\W*")
@@ -53,9 +55,9 @@ def read_gedcom(path: Path) -> list[RosterEntry]:
 def _read_tree(path: Path) -> Document:
     try:
         data = read_limited(path, MAX_TABLE_BYTES)
-        if data.startswith(b"0") and _ANSEL.search(data, 0, 10_000) and not _is_utf8(data):
-            # The standard's own character set, which fastgedcom registers as a codec.
-            text = data.decode("gedcom", "replace")
+        declared = _CHARSET.search(data, 0, 10_000) if data.startswith(b"0") else None
+        if declared and not _is_utf8(data):
+            text = data.decode(_CODECS[declared[1]], "replace")
         else:
             text = decode_text(data, TABLE_ENCODINGS)
     except OSError as error:

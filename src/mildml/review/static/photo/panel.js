@@ -91,7 +91,8 @@ export function panel(act, extras) {
         : open.length
           ? `Accept all ${open.length} suggestions`
           : "Accept";
-    const everyone = `Confirm ${all.length === 1 ? "the name" : `all ${all.length} names`}`;
+    const few = [null, "the name", "both names"][all.length];
+    const everyone = `Confirm ${few ?? `all ${all.length} names`}`;
     return [
       hasWork && keyed(label, "Enter", () => act.accept(open), "primary"),
       !hasWork && extras && keyed("Next question", "Enter", () => act.accept([]), "primary"),

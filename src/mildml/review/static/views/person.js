@@ -60,7 +60,7 @@ export async function person(root, { id }) {
     const lines = [
       "If they are two people, this one gets a number after the name. If they are one, use Merge.",
     ];
-    if (await confirmed(`There is already a ${name}`, lines, "They are two people"))
+    if (await confirmed("Somebody has that name already", lines, "They are two people"))
       await change("rename", { name, namesake: true });
   }
 
