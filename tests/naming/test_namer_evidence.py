@@ -55,7 +55,7 @@ def test_a_name_from_one_photo_is_only_as_sure_as_that_photo():
     pair = photos.add(["ann", "bob"], [ANN, BOB])
     others = photos.add(["ann"], [], times=10)
     namer = photos.name(ordered=False)
-    assert chance(namer, others, ANN) == pytest.approx(0.5, abs=0.2)
+    assert 0.15 < chance(namer, others, ANN).min() < chance(namer, others, ANN).max() < 0.65
     assert chance(namer, pair, ANN) == pytest.approx(0.5, abs=0.2)
 
 

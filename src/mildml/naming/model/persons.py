@@ -15,7 +15,7 @@ from mildml.naming.model.merging import merge_persons
 from mildml.naming.model.swaps import name_posterior
 from mildml.naming.pairs import best_of_each, distinct, group_sums
 
-ROUNDS, FIRST_MERGES = 3, 4
+MERGES = 4
 UNLISTED = 0.15  # the chance that a caption leaves out a person whom others name
 MOST_RIVALRY = 300.0  # a person may have two names, so looking like another never rules one out
 LEAST_LISTED = 0.3
@@ -35,11 +35,11 @@ class Persons:
 
 
 def find_persons(listed: Listed) -> tuple[Listed, Persons]:
-    """Group the faces by their looks, name the groups, then let faces and persons move in turn."""
+    """Group the faces by their looks, name the groups, then let persons and faces move."""
     pairs, answered = listed.captions.pairs, listed.captions.stated.answered
     # Looks come first. Starting from the captions can leave two people each split over two names.
     looks = len(pairs.labels) + np.arange(len(listed.points))
-    for _ in range(FIRST_MERGES):
+    for _ in range(MERGES):
         looks = merge_persons(listed, looks)
 
     def by_looks() -> Floats:
@@ -59,14 +59,10 @@ def find_persons(listed: Listed) -> tuple[Listed, Persons]:
         returns = count_returns(looks, 1 - pairs.by_face(posterior))
         listed = replace(listed, habits=replace(listed.habits, returns=returns))
     of_face, weight = _likeliest(listed, pairs.face, pairs.pair_label, posterior)
-    for number in range(ROUNDS):
-        for _ in range(1 if number else FIRST_MERGES - 1):
-            of_face = merge_persons(listed, of_face)
-        found = None  # the last round's is large
-        found = _reassign(listed, of_face, weight, posterior)
-        posterior = found.posterior[: len(pairs.face)].copy()
-        of_face, weight = _likeliest(listed, found.face, found.person, found.posterior)
-    assert found
+    for _ in range(MERGES - 1):
+        of_face = merge_persons(listed, of_face)
+    found = _reassign(listed, of_face, weight, posterior)
+    of_face, _ = _likeliest(listed, found.face, found.person, found.posterior)
     return listed, replace(found, of_face=of_face, looks=looks)
 
 
