@@ -42,7 +42,6 @@ SWITCHES = {
     "grouping by looks first": patch(f"{MODEL}.persons.MERGES", 0),
     "rounds among listed names": patch(f"{MODEL}.listed.ROUNDS", 0),
     "comparing with single faces": patch.object(Match, "log_ratio", property(_by_mean_alone)),
-    "unlisted people as rivals": patch(f"{MODEL}.persons.UNLISTED", 0),
     "allowing for relatives": patch(f"{MODEL}.likeness.KIN_FACES", 0),
     "finding copies": patch(f"{MODEL}.copies.LEAST_COSINE", 2),
     "counting missed and absent names": patch.multiple(f"{MODEL}.swaps", MISSED=0, ABSENT=0),

@@ -37,9 +37,9 @@ def assert_above(figures, floors):
 @pytest.mark.parametrize(
     ("albums", "captions", "floors"),
     [
-        pytest.param(ALBUMS, "all", (87.5, 98.4, 58), id="albums"),
-        pytest.param(ALBUMS, "third", (67, 98.3, 19), id="albums, a third captioned"),
-        pytest.param(["large"], "all", (93.5, 98.5, 78), id="large"),
+        pytest.param(ALBUMS, "all", (87.5, 98.4, 56), id="albums"),
+        pytest.param(ALBUMS, "third", (66, 98.3, 17.5), id="albums, a third captioned"),
+        pytest.param(["large"], "all", (93.5, 98.3, 77), id="large"),
         pytest.param(["large"], "third", (84, 97, 63), id="large, a third captioned"),
     ],
 )

@@ -16,8 +16,6 @@ from mildml.naming.model.swaps import name_posterior
 from mildml.naming.pairs import best_of_each, distinct, group_sums
 
 MERGES = 4
-UNLISTED = 0.15  # the chance that a caption leaves out a person whom others name
-MOST_RIVALRY = 300.0  # a person may have two names, so looking like another never rules one out
 LEAST_LISTED = 0.3
 
 
@@ -98,7 +96,7 @@ def _reassign(listed: Listed, of_face: Indices, weight: Floats, of_listed: Float
     is_named = person < n_labels
     kept = (is_named | (sizes[person] > 1)) & ~is_listed(listed, face, person)
     kept &= ~(is_named & captions.stated.rules_out(face, person, n_labels))
-    face, person, is_named = face[kept], person[kept], is_named[kept]
+    face, person = face[kept], person[kept]
 
     n_listed = len(pairs.face)
     weights = np.append(of_listed * listed.share, weight[face] * (of_face[face] == person))
@@ -110,9 +108,7 @@ def _reassign(listed: Listed, of_face: Indices, weight: Floats, of_listed: Float
     odds = every_odds[n_listed:]
 
     seat = np.unique(pairs.bag_of_face[face] * n_persons + person, return_inverse=True)[1]
-    rivals = np.bincount(face, UNLISTED * odds * is_named, n_faces)
-    rivalry = np.log1p(np.minimum(rivals, MOST_RIVALRY))
-    of_listed = captions.probabilities(listed.scores, evidence[:n_listed] - rivalry[pairs.face])
+    of_listed = captions.probabilities(listed.scores, evidence[:n_listed])
     left = np.maximum(1 - pairs.by_face(of_listed), 0)[face]
 
     # Nobody is in one photo twice: a face's odds fall by the claims of the others.
