@@ -8,7 +8,10 @@ import sys
 
 PARTS = (
     "commands",  # first, because its first run compiles what the others use
-    "faces",
+    "faces --only news avx2 --photos 3000",
+    "faces --only jpeg tiff --photos 100",
+    "faces --only lzw heic --photos 40",
+    "faces --only first-run sift --photos 300",
     "scans",
     "objective",
     "learning nca fit",

@@ -1,18 +1,22 @@
-"""Naming by rows alone, on simulated group photos that are less even than composed ones.
+"""Naming by rows: the composed team photos, and simulated layouts that are less even.
 
 python -m benchmarks.rows [PHOTOS]
 """
 
+import runpy
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 
+from mildml import name_photos
+from mildml.naming.assign import SURE
 from mildml.naming.photo.arrangements import Arrangements
 from mildml.naming.photo.places import place_faces
 from mildml.position import Position
 
-SURE = 0.95
 # The spread of heads in a row and the step between rows, in face heights; the chance of a slip.
 KINDS = {
     "tidy": (0.15, 1.5, 0.0),
@@ -65,8 +69,18 @@ def measure(kind, photos, seed=0):
     }
 
 
+def score_team_photos(shared=Path("../shared"), models=Path(".models")):
+    scorer, folder = runpy.run_path(str(shared / "news" / "score.py")), shared / "groups"
+    with tempfile.TemporaryDirectory() as scratch:
+        project, faces = Path(scratch) / "project", Path(scratch) / "faces.csv"
+        captions = folder / "captions.csv"
+        name_photos(folder / "photos", captions=captions, project=project, models=models, csv=faces)
+        return scorer["score"](scorer["read"](faces), scorer["read"](folder / "truth.csv"))
+
+
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+    print("Team photos:", score_team_photos())
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 150
     for kind in KINDS:
         start = time.process_time()
         figures = ", ".join(f"{name} {value:.1f}" for name, value in measure(kind, count).items())

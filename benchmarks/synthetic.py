@@ -30,6 +30,7 @@ from mildml.store.photos import (
     save_content,
 )
 from mildml.store.project import Project
+from mildml.vision.models import Features
 from mildml.wordlists import word_list
 
 WIDTH, HEIGHT, DIMENSIONS = 480, 320, 128
@@ -53,7 +54,7 @@ def write_project(folder, photos, random):
     with Project(folder / "project", create=True) as project:
         chosen = choose_catalogue(project, root, catalogue, {})
         rows = read_rows(root, scan, chosen).by_photo
-        reader = Reader(project, {}, rows, None, None, None, None, False)
+        reader = Reader(project, {}, rows, Features("sface"), None, None, None, False)
         with project.transaction():
             project.remember(root=str(root), features="sface", catalogue=chosen)
             for file, people, caption in zip(scan.photos, pictured, captions, strict=True):
