@@ -64,10 +64,12 @@ def test_undo_takes_back_the_box_and_not_an_answer_out_of_sight(tab, faces_of, m
 
 def test_enter_takes_the_typed_name_and_never_one_that_begins_so(tab, faces_of):
     first, second = faces_of[STRANGER][:2]
-    for face, keys in (first, []), (second, ["ArrowDown"]):
+    for face, keys, note in (first, [], "New person"), (second, ["ArrowDown"], "face"):
         tab.open("photo", id=tab.photo_of(face))
         tab.press("t")
         tab.page.keyboard.type("Tom")
+        # The first line has a note once the list is that of the whole word.
+        expect(tab.page.locator("#option-0")).to_contain_text(note)
         expect(tab.page.get_by_role("dialog")).to_contain_text(STAR)
         tab.type_name("", *keys)
         tab.says(f"in unknown-{faces_of[STRANGER].index(face)}.jpg")

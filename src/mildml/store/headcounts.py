@@ -7,11 +7,11 @@ from typing import NamedTuple
 from mildml.position import Position
 from mildml.store.photos import read_position
 from mildml.store.project import Project
+from mildml.store.review.rows import SURE
 
 # With fewer names, a bystander or an absent person is too usual to be worth a look.
 _FEWEST_NAMES = 3
 _UNSTATED = Position()
-_SURE = "status IN ('confirmed', 'imported', 'named')"
 
 
 class Headcount(NamedTuple):
@@ -31,11 +31,11 @@ def miscounted_photos(project: Project) -> list[Headcount]:
     """The largest first. A photo is left out once nothing in it is left to settle."""
     rows = project.db.execute(
         "WITH counted AS MATERIALIZED (SELECT photo_id, count(*) AS faces,"
-        f"  total(verdict IS NULL AND NOT {_SURE}) AS open FROM face WHERE photo_id IN"
+        f"  total(verdict IS NULL AND NOT {SURE}) AS open FROM face WHERE photo_id IN"
         "  (SELECT photo_id FROM mention WHERE rank = ?) AND (active OR verdict = 'forgotten')"
         "  GROUP BY photo_id)"
         " SELECT path, faces, open, position, certainty, (id, person_id) IN hidden_person,"
-        f"  person_id NOT IN (SELECT person_id FROM face WHERE photo_id = photo.id AND {_SURE})"
+        f"  person_id NOT IN (SELECT person_id FROM face WHERE photo_id = photo.id AND {SURE})"
         " FROM counted CROSS JOIN photo ON id = photo_id CROSS JOIN mention USING (photo_id)"
         " WHERE NOT missing AND (SELECT count(*) != faces OR count(position)"
         "  FROM mention WHERE photo_id = photo.id)",
