@@ -237,12 +237,13 @@ def test_scans_of_200_megapixels_fit_in_two_gigabytes(tasks, tmp_path, models):
     del scan
     os.link(tmp_path / "mirrored.tif", tmp_path / "again.tif")
     scans = [Task(name, tmp_path) for name in ("mirrored.tif", "again.tif", "scan.jpg")]
-    peak = 0
+    peak, of_other_tests = 0, set(psutil.Process().children())
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(examined, scans + tasks, choose_features("sface", models), jobs=2)
         while wait([job], timeout=0.02).not_done:
             with contextlib.suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(p.memory_info().rss for p in psutil.Process().children()))
+                workers = set(psutil.Process().children()) - of_other_tests
+                peak = max(peak, sum(worker.memory_info().rss for worker in workers))
         results = job.result()
     boxes = [box.scaled(8, 8) for box in boxes]
     assert faces_per_box(results["scan.jpg"].faces, boxes) == [1, 1]
