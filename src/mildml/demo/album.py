@@ -33,7 +33,6 @@ class Sitter:
     photo: str
     box: Box
     name: str
-    in_caption: bool
 
 
 @dataclass(frozen=True)
@@ -79,24 +78,21 @@ def compose_album(
         image.save(album.photos / file, quality=90)
         if is_team:
             back, front = (", ".join(NAMES[who] for who in row) for row in rows)
-            named, caption = group, f"Back row, from left: {back}. Front row: {front}."
+            caption = f"Back row, from left: {back}. Front row: {front}."
         elif uncaptioned and random.random() < uncaptioned:
-            named, caption = [], ""
+            caption = ""
         else:
-            named, caption = _loose_caption(group, people, random)
+            caption = _loose_caption(group, people, random)
         catalogue.append((file, caption))
         album.sitters.extend(
-            Sitter(file, box, NAMES[who], who in named)
-            for who, box in zip(group, boxes, strict=True)
+            Sitter(file, box, NAMES[who]) for who, box in zip(group, boxes, strict=True)
         )
     with album.catalogue.open("w", encoding="utf-8", newline="") as output:
         csv.writer(output).writerows(catalogue)
     return album
 
 
-def _loose_caption(
-    group: list[int], people: int, random: np.random.Generator
-) -> tuple[list[int], str]:
+def _loose_caption(group: list[int], people: int, random: np.random.Generator) -> str:
     named = random.permutation(group).tolist()
     if len(group) > 1 and random.random() < _SHARE_WITH_UNNAMED_FACE:
         named.pop()
@@ -104,7 +100,7 @@ def _loose_caption(
         named.append(random.choice([who for who in range(people) if who not in group]))
     *first, last = (NAMES[who] for who in random.permutation(named))
     names = f"{', '.join(first)} and {last}" if first else last
-    return named, f"{names} {random.choice(_OCCASIONS)}."
+    return f"{names} {random.choice(_OCCASIONS)}."
 
 
 def _compose(
