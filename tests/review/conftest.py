@@ -10,7 +10,7 @@ from mildml.store.project import Project
 from tests.review.staging import write_stage
 from tests.review.tab import SlowServer, Tab
 
-PATIENCE = 30_000  # milliseconds, for a busy machine
+PATIENCE = 120_000  # milliseconds, for a busy machine that has yet to compile the namer
 
 
 @pytest.fixture(scope="session")
@@ -53,9 +53,8 @@ def browser(chromium):
 
 @pytest.fixture
 def tab(browser, app, review, project):
-    server, faults = SlowServer(app), []
+    server, faults = SlowServer(app, review, project.folder), []
     address = f"{server.origin}/the-token/"
-    review.start(project.folder)
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
         context.set_default_timeout(PATIENCE)
         page = context.new_page()

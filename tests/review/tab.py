@@ -1,4 +1,9 @@
-"""The page in Chromium, served by a server that a test can hold up."""
+"""The page in Chromium, served by a server that a test can hold up.
+
+Nothing happens unless the test causes it, so no test depends on the machine's speed. An answer has
+spread by the time that it is acknowledged, and the page's looks for changes get no reply. The page
+is then busy only after an action, which each method here waits out. `Tab.let_run` ends all that.
+"""
 
 from contextlib import contextmanager
 from threading import Event, Thread
@@ -8,8 +13,11 @@ from playwright.sync_api import expect
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from mildml.pipeline import decisions
+from mildml.store.project import Project
 from mildml.store.review.faces import shown_faces
 from mildml.store.review.people import labels
+
+TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 class Quiet(WSGIRequestHandler):
@@ -18,19 +26,28 @@ class Quiet(WSGIRequestHandler):
 
 
 class SlowServer:
-    def __init__(self, app):
-        self.app, self.open = app, Event()
+    def __init__(self, app, review, folder):
+        self.app, self.review, self.folder = app, review, folder
+        self.open, self.open_to_looks, self.has_threads = Event(), Event(), False
         self.open.set()
         self._server = make_server("127.0.0.1", 0, self, threaded=True, request_handler=Quiet)
         self.origin = f"http://127.0.0.1:{self._server.port}"
         Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 
     def __call__(self, environ, start_response):
+        if environ["PATH_INFO"].endswith("/api/state") and not environ["QUERY_STRING"]:
+            self.open_to_looks.wait()
         self.open.wait()
-        return self.app(environ, start_response)
+        response = self.app(environ, start_response)
+        if environ["REQUEST_METHOD"] == "POST" and not self.has_threads:
+            with Project(self.folder) as project:
+                while self.review.is_spreading:
+                    self.review.spread(project)
+        return response
 
     def close(self):
         self.open.set()
+        self.open_to_looks.set()
         self._server.shutdown()
         self._server.server_close()
 
@@ -51,12 +68,21 @@ class Tab:
         finally:
             self.server.open.set()
 
+    def let_run(self):
+        """Naming and the page's looks go on by themselves, so a later click may be ignored."""
+        self.server.has_threads = True
+        self.server.review.start(self.project.folder)
+        self.server.open_to_looks.set()
+
     def open(self, view, **parameters):
+        # Or the last view could be taken for the new one, if they are of one kind.
+        self.page.evaluate("document.querySelector('.view')?.remove()")
         self.page.goto(f"{self.address}#{view}?{urlencode(parameters)}")
         self.shows(view)
 
     def shows(self, view):
         expect(self.page.locator(f".{view}-view")).to_be_visible()
+        self.page.evaluate(TWO_FRAMES)  # A photo is laid out once its frame has a size.
         self.ready()
 
     def ready(self):
@@ -82,6 +108,11 @@ class Tab:
         self.page.keyboard.type(text)
         for key in *keys, "Enter":
             self.page.keyboard.press(key)
+
+    def choose(self, text, name):
+        """The text goes in at once, so that no later reply replaces the line under the pointer."""
+        self.page.get_by_role("combobox", name="Name").fill(text)
+        self.page.get_by_role("option", name=name).click()
 
     def says(self, text):
         expect(self.page.locator("#notice")).to_contain_text(text)

@@ -73,8 +73,7 @@ def test_rename_merge_undo_from_the_history_and_forget(tab):
     tab.type_name("A&B / #1?")
     expect(tab.page.locator("h1")).to_have_text("A&B / #1?")
     tab.click("Merge…")
-    tab.page.keyboard.type("weiss")
-    tab.page.get_by_role("option", name=FRIEND).click()
+    tab.choose("weiss", FRIEND)
     expect(tab.page.locator("h1")).to_have_text(FRIEND)
 
     tab.open("history")
@@ -113,8 +112,7 @@ def test_finding_the_photos_of_two_people_and_coming_back_to_the_same_place(tab)
 
     tab.open("photos", person=tab.person(STAR))
     tab.click("And another…")
-    tab.page.keyboard.type("jurg")
-    tab.page.get_by_role("option", name=FRIEND).click()
+    tab.choose("jurg", FRIEND)
     expect(tab.page.locator(".photos li")).to_have_count(2)
     tab.page.get_by_label("From year").fill("1950")
     tab.page.keyboard.press("Enter")
@@ -124,7 +122,8 @@ def test_finding_the_photos_of_two_people_and_coming_back_to_the_same_place(tab)
 def test_the_page_follows_a_command_and_a_drive(tab, faces_of, tmp_path):
     face, root = faces_of[STRANGER][0], tab.project.root
     tab.open("overview")
-    with tab.project.alone():
+    tab.let_run()
+    with tab.project.alone(60):
         expect(tab.page.get_by_role("alert")).to_contain_text("mildml name")
         decisions.answer(tab.project, [decisions.Answer(face, "nobody")])
         name_everything(tab.project)
@@ -164,6 +163,7 @@ def test_every_view_is_accessible_and_fits_the_window(tab, faces_of, scheme, wid
     pair = faces_of[EXTRAS[-1]][0]
     decisions.answer(tab.project, [decisions.Answer(pair, "clear")])
     propose(tab, faces_of)
+    tab.server.open_to_looks.set()  # for the count in the bar
     views = [
         *((view, {}) for view in ("overview", "merges", "unknown", "history")),
         ("people", {"q": "q"}),

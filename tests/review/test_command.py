@@ -40,7 +40,7 @@ def test_no_answer_is_lost_to_other_tabs_a_naming_beside_them_or_a_kill(project)
     faces = range(100, 160)
     with running_review(project.folder) as (_, first), ThreadPoolExecutor(3) as tabs:
         saved = tabs.map(lambda face: confirm(first, face), faces)
-        with project.alone():
+        with project.alone(60):
             name_everything(project)
         assert list(saved) == [1] * len(faces)
     outcome = {f.face_id: (f.person, f.status) for f in results(project, face_ids=faces)}

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from mildml.pipeline import decisions
 from tests.review.staging import CROWD, STAR, STRANGER, TEAM
 
 
@@ -33,12 +34,17 @@ def test_undo_and_a_typed_name_while_the_answer_is_still_on_its_way(tab):
 
 
 def test_a_name_typed_before_the_next_question_answers_nothing(tab):
+    def type_at(milliseconds, text):
+        script = "(value) => void Object.defineProperty(Event.prototype, 'timeStamp', { value })"
+        tab.page.evaluate(script, milliseconds)
+        tab.page.keyboard.type(text)
+
     tab.open("queue", only="face")
     face, names = tab.asked(), choices(tab)
     with tab.stalled():
-        tab.page.keyboard.type("1tMa")
+        type_at(0, "1tMa")
     tab.ready()
-    tab.page.keyboard.type("ry Dixon\n")
+    type_at(3000, "ry Dixon\n")
     tab.says("ignored")
     assert tab.answers() == {face: names[0]}
 
@@ -113,6 +119,7 @@ def test_the_rest_of_a_group_stays_on_its_page(tab, faces_of):
     tab.shows("group")
     tab.tick(*faces[1:6])
     tab.click("Name…")
+    tab.let_run()
     tab.type_name("Ida Rowe")
     expect(tab.page.locator(".badge", has_text="Ida Rowe")).to_have_count(7)
     expect(tab.page.locator(".heading")).to_contain_text("gave a name to 7 of them")
@@ -183,3 +190,28 @@ def test_a_double_click_answers_once(tab):
     tab.page.locator(".choice").first.dispatch_event("click", {"detail": 2})
     tab.ready()
     assert len(tab.history()) == 1
+
+
+def test_a_click_on_what_has_just_moved_by_itself_is_ignored(tab, faces_of):
+    faces = faces_of[STRANGER]
+    tab.open("group", face=faces[0])
+    tab.page.evaluate("""() => {
+      const grid = document.querySelector(".tiles");
+      new MutationObserver(() => grid.querySelector("input").click())
+        .observe(grid, { childList: true });
+    }""")
+    decisions.answer(tab.project, [decisions.Answer(faces[0], "nobody")])
+    tab.server.open_to_looks.set()
+    expect(tab.page.locator(".tile")).to_have_count(12)
+    expect(tab.page.locator(".selected")).to_have_text("0 selected")
+    tab.tick(faces[1])
+    expect(tab.page.locator(".selected")).to_have_text("1 selected")
+
+
+def test_a_click_that_cannot_answer_works_while_the_page_is_busy(tab):
+    tab.open("queue", only="face")
+    labels = tab.page.get_by_role("button", name="Labels")
+    with tab.stalled():
+        tab.press("1")
+        labels.click()
+        expect(labels).to_have_attribute("aria-pressed", "false")

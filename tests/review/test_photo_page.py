@@ -94,6 +94,7 @@ def test_the_dialog_shows_the_face_and_offers_the_unused_names(tab, team):
 def test_names_on_show_change_only_at_the_users_word(tab, faces_of):
     tab.open("photo", id=tab.photo_of(faces_of[STRANGER][0]))
     decisions.answer(tab.project, [decisions.Answer(faces_of[STRANGER][1], "confirm", "Ida Rowe")])
+    tab.let_run()
     expect(tab.page.get_by_role("button", name="1 new suggestion")).to_be_visible()
     assert names(tab) == [None]
     tab.press("g")
@@ -124,6 +125,7 @@ def test_the_key_numbers_the_faces_and_leaves_doubts_blank(tab, team):
     tab.project.db.execute("UPDATE face SET status = 'named' WHERE photo_id = 1")
     tab.project.db.execute("UPDATE face SET status = 'suggested' WHERE id = ?", (team[1],))
     tab.page.get_by_role("link", name="Printable key").click()
+    tab.shows("key")
     expect(tab.page.locator(".names li")).to_have_text([TEAM[0], "Not known", *TEAM[2:]])
     expect(tab.page.locator(".numeral")).to_have_text([str(n) for n in range(1, 43)])
     tab.page.get_by_role("checkbox").check()

@@ -2,7 +2,8 @@
 //
 // - What can be shown at once is shown at once, and saved afterwards, in order.
 // - Whatever needs the server first is a turn. Until its result has been on the screen long enough
-//   to be seen, keys and clicks are ignored, and not kept for later.
+//   to be seen, keys and clicks are ignored, and not kept for later. Clicks still work in the parts
+//   marked `harmless`, where none can answer anything.
 // - Keys come in bursts, whose later keys count on the earlier ones. Once one is ignored, so are
 //   the rest, and a name typed too early cannot answer anything.
 
@@ -43,7 +44,7 @@ export async function turn(work, milliseconds = MILLISECONDS_TO_SEE) {
 }
 
 // Returns a function that loads a view's data, and paints it unless it is as it was.
-// `paint` may return false, to say that nothing has moved from under the user's hand.
+// `paint` may return false, to say that nothing that answers has moved under the user's hand.
 export function live(load, paint) {
   let painted = null;
   let calls = 0;
@@ -118,7 +119,8 @@ function admitClick(event) {
   if (!control) return;
   // The second half of a double click would press whatever has taken the button's place.
   const isSecond = event.detail > 1 && control.matches("button:not(.repeats)");
-  if (isSecond || (current && main.contains(control))) ignore(event);
+  const mayAnswer = main.contains(control) && !control.closest(".harmless");
+  if (isSecond || (current && mayAnswer)) ignore(event);
 }
 
 export function guardInput(undo) {

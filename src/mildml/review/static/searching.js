@@ -17,7 +17,7 @@ export async function searchable(root, view, parameters, { title, label, describ
     autocomplete: "off",
     spellcheck: "false",
   });
-  const form = el("div.filters", { role: "search" }, search, filters);
+  const form = el("div.filters.harmless", { role: "search" }, search, filters);
 
   const show = live(
     () => get(view, parameters),
@@ -25,6 +25,7 @@ export async function searchable(root, view, parameters, { title, label, describ
       const [total, list] = describe(page);
       count.textContent = total;
       fill(results, list, pager(page, view, parameters));
+      return false;
     },
   );
 

@@ -12,7 +12,8 @@ function warn(text) {
   if (banner.textContent !== text) banner.textContent = text;
 }
 
-// `onChange` returns false if it cannot act now, and is then called again.
+// `onChange` returns false if it cannot act now, and is then called again. The first look counts
+// as a change, because the view may have been read before it.
 export async function watchProject(onChange) {
   let [version, hadPhotos] = [null, true];
   for (; ; await pause(MILLISECONDS_BETWEEN_LOOKS)) {
@@ -23,7 +24,6 @@ export async function watchProject(onChange) {
       warn(state.warning);
       if (state.has_photos && !hadPhotos) retryPictures();
       hadPhotos = state.has_photos;
-      version ??= state.version;
       if (state.version !== version && (await onChange())) version = state.version;
     } catch (error) {
       warn(error.message);

@@ -131,7 +131,7 @@ export class Viewer {
     labels.ariaPressed = showsLabels;
     // A click on a tool leaves the focus where it is, so that Enter still answers the question.
     return el(
-      "div.tools",
+      "div.tools.harmless",
       { onmousedown: (event) => event.preventDefault() },
       keyed("Zoom in", "+ =", () => this.#zoomBy(ZOOM_STEP), "repeats.tool"),
       keyed("Zoom out", "-", () => this.#zoomBy(1 / ZOOM_STEP), "repeats.tool"),

@@ -43,6 +43,7 @@ export async function key(root, { id }) {
   }
 
   showNames();
+  root.classList.add("harmless");
   const hidden = photo.mentions.filter((one) => one.is_hidden).map((one) => one.person.name);
   fill(
     root,

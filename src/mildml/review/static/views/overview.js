@@ -29,7 +29,7 @@ export function precision({ checked, right, low, high }) {
 
 export async function overview(root) {
   const sizes = el("p.quiet");
-  const body = el("div.sections");
+  const body = el("div.sections.harmless");
   const show = live(
     () => get("overview"),
     (totals) => {
@@ -47,6 +47,7 @@ export async function overview(root) {
         progress(totals),
         el("div.cards", {}, spotCheck(totals, show), exporting(totals)),
       );
+      return false;
     },
   );
   fill(root, heading("Overview", sizes), body);
