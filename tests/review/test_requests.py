@@ -1,6 +1,7 @@
 """The application as a browser's requests meet it: its guards, bad input, and images."""
 
 import io
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PIL import ExifTags, Image
@@ -194,6 +195,14 @@ def test_faces_show_while_another_program_writes(client, project):
     with project.transaction():
         assert client.get("/the-token/face/1").status_code == 200
         assert client.get("/the-token/api/overview").status_code == 200
+
+
+def test_requests_do_not_take_each_other_for_a_command(app):
+    def warning(_):
+        return app.test_client().get("/the-token/api/state").json["warning"]
+
+    with ThreadPoolExecutor(4) as tabs:
+        assert not any(tabs.map(warning, range(100)))
 
 
 def test_a_photo_that_changed_size_is_not_shown_under_old_boxes(client, project, tmp_path):

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import Any, Self
 
 from mildml.errors import MildMLError
@@ -16,6 +17,8 @@ _APPLICATION_ID = int.from_bytes(b"MiML")
 _BUSY_SECONDS = 120
 _SECONDS_FOR_THE_LOCK = 0.5  # `is_busy` holds it for a moment
 _OLDEST_SQLITE = (3, 35)  # for RETURNING
+
+_probing = Lock()  # or one thread's `is_busy` would take another's for a job
 
 
 def to_json(value: object) -> str:
@@ -89,7 +92,7 @@ class Project:
     def is_busy(self) -> bool:
         """Whether a long job, such as `mildml name`, is working on the project."""
         try:
-            with self.alone(0):
+            with _probing, self.alone(0):
                 return False
         except MildMLError:
             return True
