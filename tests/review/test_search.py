@@ -48,6 +48,14 @@ def test_a_people_column_and_a_number_in_a_file_name_are_searched(client):
     assert photos(client, q="1931") == TOGETHER[:1]
 
 
+def test_a_file_names_number_is_not_found_elsewhere_in_a_path(client, project, search):
+    paths = ["Box 1/IMG_0002.jpg", "Box 2/IMG_0001.jpg", "Box 2/img001.tif", "Box 2/img010.tif"]
+    project.db.executemany("UPDATE photo SET path = ?2 WHERE id = ?1", enumerate(paths, 1))
+    for words in "img001", "IMG_0001":
+        assert photos(client, q=words) == search(words) == paths[1:3]
+    assert photos(client, q="img 1") == paths[:3]
+
+
 def test_two_people_and_dates(client, project, search):
     ids = {"person": find_person(project, STAR).id, "other": find_person(project, FRIEND).id}
     assert photos(client, **ids) == sorted(search(STAR, "--with", "jurgen weiss")) == TOGETHER

@@ -83,14 +83,14 @@ def update_index(project: Project) -> None:
             " (SELECT group_concat(name, ' ') FROM mention WHERE photo_id = id), '')"
             " FROM unindexed_photo JOIN photo USING (id)"
         )
-        _replace(project, "photo", [(id, _terms(text)) for id, text in photos])
+        _replace(project, "photo", [(id, _with_serials(_terms(text))) for id, text in photos])
         spellings: dict[int, list[str]] = defaultdict(list)
         for name, id in project.db.execute(
             "SELECT name, person_id FROM spelling WHERE person_id IN unindexed_person"
         ):
             terms = _terms(name)
             # Joined too, for those who type "DiCarlo" or "OBrien" as one word.
-            spellings[id] += [*terms, *map("".join, pairwise(terms))]
+            spellings[id] += [*_with_serials(terms), *map("".join, pairwise(terms))]
         _replace(project, "person", spellings.items())
 
 
@@ -115,7 +115,17 @@ def _terms(text: str) -> list[str]:
     return [term for word in name_words(text) for term in _TERM.findall(word)]
 
 
+def _with_serials(terms: list[str]) -> list[str]:
+    """Adds a term for each number with the word before it, which tells IMG_001 from IMG_002 in a
+    folder "Box 1". The number leads, so that a search for "img" need not go through them all.
+    """
+    pairs = ((word, number) for word, number in pairwise(terms) if number.isdigit())
+    return terms + [number + word for word, number in pairs if word.isascii() and word.isalpha()]
+
+
 def _phrases(text: str, whole_words: bool) -> list[str]:
     """In the index's own syntax. No term holds a quote, and a number is always whole."""
-    terms = list(dict.fromkeys(_terms(text.encode(errors="replace").decode())))[:_MOST_TERMS]
-    return [f'"{term}"' if whole_words or term.isdigit() else f'"{term}"*' for term in terms]
+    words = text.encode(errors="replace").decode().split()
+    every = (term for word in words for term in _with_serials(_terms(word)))
+    terms = list(dict.fromkeys(every))[:_MOST_TERMS]
+    return [f'"{term}"' if whole_words or term[0].isdigit() else f'"{term}"*' for term in terms]
