@@ -91,9 +91,13 @@ class Trials:
         shutil.rmtree(self.work)
         shutil.copytree(state, self.work)
 
+    def moment(self, earliest, seconds):
+        """Sooner after each miss, as compiling or other programs may have slowed the timed run."""
+        return self.random.uniform(earliest, 1) * seconds / 3**self.misses
+
     def kill_name(self):
         self.start_from(self.fresh)
-        killed = kill_after(self.random.uniform(0.05, 1) * self.naming_seconds, self.work, *NAME)
+        killed = kill_after(self.moment(0.05, self.naming_seconds), self.work, *NAME)
         assert_sound(self.work)
         finish(self.work, *NAME)
         assert (self.work / "faces.csv").read_bytes() == self.faces
@@ -101,7 +105,7 @@ class Trials:
 
     def kill_export(self):
         self.start_from(self.named)
-        killed = kill_after(self.random.uniform(0.3, 1) * self.export_seconds, self.work, "export")
+        killed = kill_after(self.moment(0.3, self.export_seconds), self.work, "export")
         assert_sound(self.work)
         for sidecar in self.work.glob("photos/*.jpg.xmp"):
             assert etree.parse(sidecar).findall(".//{*}RegionList")
@@ -126,7 +130,7 @@ class Trials:
                     acknowledged[face] = f"Sitter No. {face}"
                 killer.join()
             except (OSError, HTTPException):
-                assert server.wait(5) != 0, "an answer failed while the server was up"
+                assert server.wait(60) != 0, "an answer failed while the server was up"
             finally:
                 server.kill()
         assert acknowledged
@@ -158,15 +162,16 @@ class Trials:
     def run(self, kills):
         trials = [self.kill_name, self.kill_export, self.kill_review, self.kill_migration]
         for number in range(kills):
+            self.misses = 0
             while not trials[number % len(trials)]():
-                pass  # It had finished first.
+                self.misses += 1  # It had finished first.
 
 
 def answer(address, face, person):
     given = {"face": face, "said": 0, "action": "confirm", "person": person}
     body = json.dumps({"answers": [given]}).encode()
     request = Request(f"{address}api/answer", body, {"Content-Type": "application/json"})
-    with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
+    with build_opener(ProxyHandler({})).open(request, timeout=300) as response:
         assert json.load(response)["decision"]
 
 

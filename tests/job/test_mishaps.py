@@ -4,9 +4,11 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from mildml.pipeline import naming
@@ -28,15 +30,31 @@ def test_kills_lose_nothing(tmp_path):
     Trials(tmp_path, photos=24).run(4)
 
 
+STALL = """
+import os, sys, time
+
+def stall(event, arguments):
+    if event == "open" and str(arguments[0]).endswith(".jpg"):
+        os.makedirs("stalled", exist_ok=True)
+        time.sleep(600)
+
+sys.addaudithook(stall)
+"""
+
+
 @posix
-def test_ctrl_c_ends_in_one_line_and_a_rerun_goes_on(job):
+def test_ctrl_c_ends_in_one_line_and_a_rerun_goes_on(job, tmp_path):
     before = job.faces()
     shutil.rmtree("mildml-project")
+    (tmp_path / "sitecustomize.py").write_text(STALL)
+    stalling = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
     with subprocess.Popen(
-        [*COMMAND, *NAME], stderr=subprocess.PIPE, text=True, start_new_session=True
+        [*COMMAND, *NAME], stderr=subprocess.PIPE, text=True, start_new_session=True, env=stalling
     ) as process:
-        while "Reading" not in process.stderr.readline():
+        # It is stopped while it waits for a photo, as Python can lose a Ctrl-C during an import.
+        while not Path("stalled").exists() or psutil.Process(process.pid).status() == "running":
             assert process.poll() is None
+            time.sleep(0.02)
         os.killpg(process.pid, signal.SIGINT)
         printed = process.stderr.read()
     done = subprocess.CompletedProcess([], process.returncode, stderr=printed)

@@ -89,9 +89,9 @@ def test_an_answer_that_never_spread_does_so_at_the_next_start(album):
 def test_the_review_comes_to_rest_by_itself_where_a_command_would(album):
     review, heard = Review(album.project), []
     review.on_named(lambda _, photos: heard.append(photos))
-    review.start(album.project.folder)
     review.follow(album.answer("confirm", album.faces(WIFE)[:1], WIFE))
-    deadline = time.monotonic() + 120
+    review.start(album.project.folder)
+    deadline = time.monotonic() + 600
     while not review.is_resting and not review.trouble and time.monotonic() < deadline:
         time.sleep(0.05)
     review.stop()

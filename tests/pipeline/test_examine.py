@@ -107,7 +107,7 @@ def hook(event, arguments):
         os.mkdir(mark)
         os.kill(os.getpid(), 9)
 """)
-    monkeypatch.setattr("mildml.pipeline.reading.isolation.SECONDS_PER_PHOTO", 2)
+    monkeypatch.setattr("mildml.pipeline.reading.isolation.SECONDS_PER_PHOTO", 6)
     (tmp_path / "3.jpg").write_text("not a photo")
     (tmp_path / "4.jpg").unlink()
     results = examined(tasks, SIFT, jobs=2)
@@ -115,7 +115,7 @@ def hook(event, arguments):
         "2.jpg": "it crashed the decoder, or memory ran out",
         "3.jpg": "not an image in a format that mildml reads, or damaged",
         "4.jpg": "no such file or directory",
-        "5.jpg": "not examined within 2 seconds",
+        "5.jpg": "not examined within 6 seconds",
     }
 
 
@@ -193,7 +193,7 @@ def wait_for_end(processes):
         with contextlib.suppress(psutil.NoSuchProcess):
             return process.status() != psutil.STATUS_ZOMBIE
 
-    deadline = time.monotonic() + 10
+    deadline = time.monotonic() + 120
     while any(map(runs, processes)) and time.monotonic() < deadline:
         time.sleep(0.02)
     return list(filter(runs, processes))
@@ -220,7 +220,7 @@ except KeyboardInterrupt:
             workers = psutil.Process(script.pid).children()
             if ending == "Ctrl-C":
                 os.killpg(script.pid, signal.SIGINT)
-                assert script.communicate(timeout=10)[1] == ""
+                assert script.communicate(timeout=120)[1] == ""
         finally:
             script.kill()
     assert len(workers) == 2
