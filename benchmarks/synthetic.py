@@ -30,6 +30,7 @@ from mildml.store.photos import (
     save_content,
 )
 from mildml.store.project import Project
+from mildml.store.search import update_index
 from mildml.vision.models import Features
 from mildml.wordlists import word_list
 
@@ -65,9 +66,10 @@ def write_project(folder, photos, random):
                 )
                 mentions = tuple(map(Mention, caption))
                 save_caption(project, id, Caption("", mentions, None, None, ""))
-                mark_read(project, id, reader._sources(file), RULES_VERSION, [])
+                mark_read(project, id, reader.sources(file), RULES_VERSION, [])
                 add_faces(project, id, people, random)
         name_everything(project)
+        update_index(project)
     return folder / "project"
 
 

@@ -1,5 +1,6 @@
 """The `mildml` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import io
 import os
 import sqlite3
@@ -23,6 +24,8 @@ from mildml.cli import (
 from mildml.errors import MildMLError
 
 _FAILED, _INTERRUPTED = 1, 130
+# At Python's default of 700, a large project's records are searched for cycles again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 @click.group(
@@ -48,6 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows gives a redirected output a code page, in which most names cannot be written.
         sys.stdout.reconfigure(encoding="utf-8")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         return int(mildml.main(arguments, "mildml", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -35,7 +35,8 @@ def name_everything(project: Project, progress: bool = False, *, give_way: bool 
     with project.transaction():
         if stored := is_wanted():
             vectors.save_metric(project, metric)
-            vectors.save_points(project, snapshot.face_ids, collection.vectors)
+            points = None if metric is None else collection.vectors
+            vectors.save_points(project, snapshot.face_ids, points)
             save_naming(project, snapshot, naming)
             save_habits(project, naming.habits)
     return stored
@@ -45,5 +46,6 @@ def place_new_faces(project: Project, photo_ids: Iterable[int] | None = None) ->
     """Put faces that came after the metric through it."""
     with project.transaction():
         if new := vectors.faces_without_points(project, photo_ids):
-            points = through(vectors.load_metric(project), vectors.load_vectors(project, new))
+            metric = vectors.load_metric(project)
+            points = None if metric is None else through(metric, vectors.load_vectors(project, new))
             vectors.save_points(project, new, points)

@@ -1,5 +1,6 @@
 """Finding photos by words, people and dates, or by a face."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -55,21 +56,23 @@ def _people_meant(project: Project, text: str) -> list[int]:
 
 def search_like(project: Project, photo: Path, limit: int = 20) -> list[Hit]:
     """The photos with a face most like the largest one in `photo`."""
-    from mildml.naming.neighbours import nearest, unit_length
-    from mildml.pipeline.metric import through
+    import numpy as np
+
     from mildml.pipeline.reading.features import project_features
-    from mildml.pipeline.verifying import portrait_vector
+    from mildml.pipeline.reading.portraits import portrait_vector
     from mildml.store.vectors import load_metric, load_points
 
-    vector = portrait_vector(photo, project_features(project))
-    with project.transaction(write=False):
+    with ThreadPoolExecutor(1) as meanwhile, project.transaction(write=False):
+        portrait = meanwhile.submit(portrait_vector, photo, project_features(project))
         ids = search.comparable_faces(project)
+        points, metric = load_points(project, ids), load_metric(project)
+        query = portrait.result() if metric is None else metric @ portrait.result()
         if not ids:
             raise MildMLError(f"{project.folder} has no faces to search. Run `mildml name` first.")
-        query = unit_length(through(load_metric(project), vector[None]))
-        count = min(limit * _FACES_PER_PHOTO_ASKED, len(ids))
-        (best,), (cosines,) = nearest(unit_length(load_points(project, ids)), query, count)
-        scores = {ids[row]: float(cosine) for row, cosine in zip(best, cosines, strict=True)}
+        lengths = np.sqrt(np.einsum("ij,ij->i", points, points) * (query @ query))
+        cosines = points @ query / np.where(lengths > 0, lengths, 1)
+        best = np.argsort(-cosines, kind="stable")[: limit * _FACES_PER_PHOTO_ASKED]
+        scores = {ids[row]: float(cosines[row]) for row in best}
         hits = [Hit(f.path, f, scores[f.face_id]) for f in results(project, face_ids=scores)]
     return _one_per_photo(sorted(hits, key=lambda hit: -hit.score))[:limit]
 

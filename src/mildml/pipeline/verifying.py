@@ -6,26 +6,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mildml.arrays import Floats, Vectors
-from mildml.errors import MildMLError, UnreadableFile
+from mildml.arrays import Floats
 from mildml.naming.model.likeness import Likeness
-from mildml.pipeline.reading.portraits import find_faces_in
+from mildml.pipeline.reading.portraits import portrait_vector
 from mildml.vision.models import Features
 
 # For each kind of features, the usual cosine of strangers and a `Likeness` about it, as two
 # portraits are no collection to measure them on. `python -m fitting.verify` makes the file.
 SCALES = Path(__file__).with_name("verifying.json")
-
-
-def portrait_vector(photo: Path, features: Features) -> Vectors:
-    """The vector of the largest face."""
-    try:
-        faces = find_faces_in(photo, features)
-    except UnreadableFile as error:
-        raise MildMLError(f"{photo}: {error}") from error
-    if not faces:
-        raise MildMLError(f"No face was found in {photo}.")
-    return max(faces, key=lambda face: face.box.area).vector
 
 
 def verify_portraits(first: Path, second: Path, features: Features) -> float:

@@ -90,6 +90,7 @@ def redact_all(project: Project, photo_ids: Iterable[int]) -> None:
         )
     redact_log(project)
     save_roster(project, names.redact_roster(load_roster(project)))
+    # Both are sums over faces, from which the erased ones could be worked out.
     save_metric(project, None)
     drop_habits(project)
     erase_index(project)

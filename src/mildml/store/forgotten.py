@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -85,12 +86,13 @@ class ForgottenNames:
         self._blocks: dict[int | None, dict[str, str | None]] = defaultdict(dict)
         for digest, photo_id, stand_in in load_blocks(project):
             self._blocks[photo_id][digest] = stand_in
+        self._digests = cache(lambda n: (words_digest(n), name_digest(n), ends_digest(n)))
 
     def stand_in(self, name: str, photo_id: int | None = None) -> str | None:
         """What a mention has in place of this name, if it is a forgotten one."""
         if not self._blocks or not name:
             return None
-        return self._find([words_digest(name), name_digest(name), ends_digest(name)], photo_id)
+        return self._find(self._digests(name), photo_id)
 
     def covers(self, name: str) -> bool:
         """Whether it is the whole name of a forgotten person, and nobody else's."""

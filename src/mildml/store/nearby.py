@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mildml.arrays import Vectors
 from mildml.store.forgotten import is_stand_in
 from mildml.store.project import Project, among
-from mildml.store.vectors import from_blob
+from mildml.store.vectors import POINT, from_blob
 
 # A fair sample that is the same every time.
 _SHUFFLED = "photo_id * 2654435761 % 4294967296"
@@ -125,7 +125,7 @@ def points_after(
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], Vectors]:
     """The faces with a higher id, ascending: their ids, their photos and their points."""
     rows = project.db.execute(
-        "SELECT face_id, photo_id, point FROM point JOIN face ON id = face_id"
+        f"SELECT face_id, photo_id, {POINT} FROM point JOIN face ON id = face_id"
         " WHERE face_id > ? ORDER BY face_id",
         (face_id,),
     ).fetchall()

@@ -17,12 +17,11 @@ _APPLICATION_ID = int.from_bytes(b"MiML")
 _BUSY_SECONDS = 120
 _SECONDS_FOR_THE_LOCK = 0.5  # `is_busy` holds it for a moment
 _OLDEST_SQLITE = (3, 35)  # for RETURNING
+_CACHE_KIB = 65_536  # at most; the default of 2,000 holds no index of a large project
 
 _probing = Lock()  # or one thread's `is_busy` would take another's for a job
 
-
-def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def among(column: str, ids: Iterable[int] | None) -> str:
@@ -155,6 +154,7 @@ class Project:
             raise self._absent()
         # Temporary tables, and the copy that VACUUM makes, would go to the system's folder.
         self.db.executescript("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
+        self.db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         if version < FORMAT:
             self._bring_up_to_date()
         self.db.execute("PRAGMA foreign_keys = ON")

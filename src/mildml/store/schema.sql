@@ -244,7 +244,7 @@ CREATE TABLE proposed_split (
     probability REAL NOT NULL
 );
 
--- The metric, and each face's vector as seen through it.
+-- The metric, and each face's vector as seen through it. An empty point is the vector itself.
 CREATE TABLE metric (rank INTEGER NOT NULL, components BLOB NOT NULL);
 CREATE TABLE point (
     face_id INTEGER PRIMARY KEY REFERENCES face ON DELETE CASCADE,

@@ -68,7 +68,7 @@ def find_photos(
 
 def comparable_faces(project: Project) -> list[int]:
     """Those that a search by face can find."""
-    rows = project.db.execute("SELECT id FROM shown_face JOIN point ON face_id = id")
+    rows = project.db.execute("SELECT id FROM shown_face JOIN point ON face_id = id ORDER BY id")
     return [id for (id,) in rows]
 
 

@@ -26,19 +26,20 @@ def count_photos(project: Project) -> int:
 
 
 def count_totals(project: Project) -> Totals:
-    shown = "FROM face WHERE active AND photo_id NOT IN (SELECT id FROM photo WHERE missing)"
+    statuses = "named", "suggested", "unknown", "confirmed", "imported"
+    by_status = ", ".join(f"count(*) FILTER (WHERE status = '{status}')" for status in statuses)
     with project.transaction(write=False):
         photos = project.db.execute(
-            "SELECT total(NOT missing), total(NOT missing AND caption = ''"
-            " AND id NOT IN (SELECT photo_id FROM mention)), total(NOT missing AND caption != ''"
-            " AND id NOT IN (SELECT photo_id FROM mention)"
-            " AND EXISTS (SELECT 1 FROM face WHERE photo_id = photo.id AND active)),"
-            " total(missing) FROM photo"
+            "SELECT (SELECT count(*) FROM photo WHERE NOT missing), total(caption = ''),"
+            " total(caption != '' AND EXISTS"
+            "  (SELECT 1 FROM face WHERE photo_id = photo.id AND active)),"
+            " (SELECT count(*) FROM photo WHERE missing) FROM photo"
+            " WHERE NOT missing AND NOT EXISTS (SELECT 1 FROM mention WHERE photo_id = id)"
         ).fetchone()
         faces = project.db.execute(
-            "SELECT count(DISTINCT person_id), count(*), total(status = 'named'),"
-            " total(status = 'suggested'), total(status = 'unknown'),"
-            f" total(status = 'confirmed'), total(status = 'imported') {shown}"
+            f"SELECT count(DISTINCT person_id), count(*), {by_status}"
+            " FROM face INDEXED BY face_person"
+            " WHERE active AND photo_id NOT IN (SELECT id FROM photo WHERE missing)"
         ).fetchone()
         merges = project.db.execute(
             "SELECT count(*) FROM proposed_merge AS merge"

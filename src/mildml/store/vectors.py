@@ -1,8 +1,6 @@
 """Face vectors, the metric, and the points that the one makes of the other."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +9,10 @@ from mildml.arrays import Vectors
 from mildml.store.project import Project, among
 
 Ids = Sequence[int] | NDArray[np.int64]
+
+# The value of a row of `point`, in SQL.
+POINT = "iif(length(point), point, (SELECT vector FROM vector WHERE face_id = point.face_id))"
+_ROWS_AT_ONCE = 1_000
 
 
 def to_blob(values: ArrayLike) -> bytes:
@@ -22,22 +24,25 @@ def from_blob(blob: bytes) -> Vectors:
 
 
 def load_vectors(project: Project, face_ids: Ids) -> Vectors:
-    return _load(project, "vector", face_ids)
+    return _load(project, "vector FROM vector", face_ids)
 
 
 def load_points(project: Project, face_ids: Ids) -> Vectors:
-    return _load(project, "point", face_ids)
+    return _load(project, f"{POINT} FROM point", face_ids)
 
 
-def _load(project: Project, table: Literal["vector", "point"], face_ids: Ids) -> Vectors:
+def _load(project: Project, source: str, face_ids: Ids) -> Vectors:
     """One row for each id. A face erased in the meantime leaves zeros."""
     row_of = {int(id): row for row, id in enumerate(face_ids)}
-    rows = project.db.execute(f"SELECT * FROM {table} WHERE {among('face_id', row_of)}")
-    first = rows.fetchone()
-    sample = first or project.db.execute(f"SELECT * FROM {table} LIMIT 1").fetchone()
-    matrix = np.zeros((len(face_ids), len(from_blob(sample[1])) if sample else 1), np.float32)
-    for id, blob in chain([first] if first else [], rows):
-        matrix[row_of[id]] = from_blob(blob)
+    query = f"SELECT face_id, {source}"
+    rows = project.db.execute(f"{query} WHERE {among('face_id', row_of)}")
+    some = rows.fetchmany(_ROWS_AT_ONCE)
+    sample = some or project.db.execute(f"{query} LIMIT 1").fetchall()
+    matrix = np.zeros((len(face_ids), len(from_blob(sample[0][1])) if sample else 1), np.float32)
+    while some:
+        ids, blobs = zip(*some, strict=True)
+        matrix[[row_of[id] for id in ids]] = from_blob(b"".join(blobs)).reshape(len(ids), -1)
+        some = rows.fetchmany(_ROWS_AT_ONCE)
     return matrix
 
 
@@ -47,10 +52,14 @@ def save_vector(project: Project, face_id: int, vector: Vectors) -> None:
         project.db.execute(f"DELETE FROM {table} WHERE face_id = ?", (face_id,))
 
 
-def save_points(project: Project, face_ids: Ids, points: Vectors) -> None:
+def save_points(project: Project, face_ids: Ids, points: Vectors | None) -> None:
+    """None says that the vectors serve as they are."""
     project.db.executemany(
         "REPLACE INTO point SELECT face_id, ? FROM vector WHERE face_id = ?",
-        ((to_blob(points[row]), int(face_ids[row])) for row in np.argsort(face_ids)),
+        (
+            (b"" if points is None else to_blob(points[row]), int(face_ids[row]))
+            for row in np.argsort(face_ids)
+        ),
     )
 
 

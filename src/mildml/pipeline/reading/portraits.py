@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mildml.archive.images.view import View
 from mildml.arrays import Vectors
+from mildml.errors import MildMLError, UnreadableFile
 from mildml.geometry import Box
 from mildml.pipeline.reading.isolation import in_worker
 from mildml.vision.face import Face
@@ -15,6 +16,17 @@ from mildml.vision.models import Features
 def find_faces_in(path: Path, features: Features) -> list[Face]:
     """The faces of a photo that is said to show somebody, whichever way up it lies."""
     return in_worker(_find_faces, View(Path(path).absolute()), features)
+
+
+def portrait_vector(photo: Path, features: Features) -> Vectors:
+    """The vector of the largest face."""
+    try:
+        faces = find_faces_in(photo, features)
+    except UnreadableFile as error:
+        raise MildMLError(f"{photo}: {error}") from error
+    if not faces:
+        raise MildMLError(f"No face was found in {photo}.")
+    return max(faces, key=lambda face: face.box.area).vector
 
 
 def describe_box(view: View, box: Box, features: Features) -> Face:

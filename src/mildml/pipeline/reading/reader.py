@@ -68,7 +68,7 @@ class Reader:
                 or photo.id in answered
             ):
                 tasks.append(self._face_task(root, file, photo))
-            elif (photo.sources, photo.rules) != (self._sources(file), RULES_VERSION):
+            elif (photo.sources, photo.rules) != (self.sources(file), RULES_VERSION):
                 tasks.append(Task(path, root, file.companions, find_faces=False))
         if all(is_unchanged(photo, self.files[path]) for path, photo in known.items()):
             self._run(tasks, known)
@@ -110,7 +110,8 @@ class Reader:
         people = count_people(stored.load_caption(self.project, photo.id))
         return Task(file.path, root, file.companions, boxes=boxes, boxes_size=size, people=people)
 
-    def _sources(self, file: PhotoFile) -> str:
+    def sources(self, file: PhotoFile) -> str:
+        """A digest of all that the photo's names come from, besides its own file."""
         row = self.rows.get(file.path)
         said = row and (row.caption, row.people, row.subjects, row.period, row.id)
         sources = file.companions, file.companions_stamp, said, self.ner, self._roster_digest
@@ -177,7 +178,7 @@ class Reader:
                         self._waiting.add(id)
                     import_regions(self.project, id, placed, forgotten)
                     stored.save_caption(self.project, id, forgotten.redact(caption, id))
-                    sources = WAITING if waits else self._sources(self.files[photo.path])
+                    sources = WAITING if waits else self.sources(self.files[photo.path])
                     stored.mark_read(self.project, id, sources, RULES_VERSION, metadata.problems)
             self.read.update(photo.path for photo in photos)
 
