@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
+from importlib import import_module
 from pathlib import Path
 
 from mildml.archive.catalogue.rows import Row
@@ -158,6 +159,7 @@ class Reader:
                     yield result
 
         with closing(results), closing(ready()) as photos:
+            import_module("mildml.pipeline.naming")  # takes about as long as the workers to start
             self._save(photos, known)
         return held
 
