@@ -76,5 +76,6 @@ def _expand(node: Any) -> list[Any]:
     """Expand weights stored as 8-bit blocks, which OpenVINO cannot do itself before 2026.5."""
     stored, scales, zeros = (node.get_input(i).get_node().data for i in range(3))
     blocks = stored.reshape(*scales.shape, -1).astype(np.float32)
-    weights = (blocks - zeros[..., None]) * scales[..., None]
-    return [openvino().opset13.constant(weights.reshape(stored.shape)).output(0)]
+    blocks -= zeros[..., None]
+    blocks *= scales[..., None]
+    return [openvino().opset13.constant(blocks.reshape(stored.shape)).output(0)]
