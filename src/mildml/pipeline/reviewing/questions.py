@@ -11,12 +11,15 @@ from mildml.pipeline.reviewing import worth
 from mildml.store.project import Project
 from mildml.store.review.doubts import Doubt, doubts_in
 from mildml.store.review.faces import faces_grouped_with, unknown_groups
-from mildml.store.review.people import Pair, count_faces, open_pairs
+from mildml.store.review.people import FaceCounts, Pair, count_faces, open_pairs
 
 Kind = Literal["photo", "people", "group", "merge", "split", "face"]
 Topic = int | str  # a face, or the key of a pair
 
 _MOST_FACES, _MOST_PEOPLE = 30, 12  # in one grid, which should fit a window
+# A person's first answers settle many of their other faces, and one person's faces tend to be wrong
+# together. So a grid starts with a few of each, and then takes as many as are confirmed.
+_FIRST_FACES = 2
 _COMPARED = 12  # the best photos, whose worth is worked out afresh
 # A face that is worth less than this share of a grid's rate waits: the answer may well settle it.
 _LEAST_SHARE = 0.5
@@ -58,7 +61,7 @@ class Questions:
         self._pairs: list[Question] = []
         # For a first choice: by photo, its best face and all its faces; by person, their best.
         self._faces, self._photos, self._people = Ranking(), Ranking(), Ranking()
-        self._sure: dict[int, int] = {}
+        self._counts: dict[int, FaceCounts] = {}  # by person
         self.waiting = 0  # faces
         self.update(project, None)
 
@@ -104,9 +107,8 @@ class Questions:
         people = set(self._claims) if photo_ids is None else set()
         for id in changed:
             people.update(self._replace(id, fresh[id]))
-        sure = count_faces(project, people, sure=True)
+        self._counts |= count_faces(project, people)
         for person in people:
-            self._sure[person] = sure[person]
             self._people.rates.pop(person, None)
             if row := self._row(person, ()):
                 self._people.rates[person] = row[0].probability
@@ -166,7 +168,9 @@ class Questions:
         """The person's likeliest faces. One face with nothing to compare it to needs its photo."""
         doubts = [doubt for face, doubt in self._claims[person].items() if face not in passed]
         doubts.sort(key=lambda doubt: (-doubt.probability, doubt.face))
-        return doubts[:_MOST_FACES] if len(doubts) + self._sure.get(person, 0) > 1 else []
+        counts = self._counts[person]
+        most = min(max(counts.confirmed, _FIRST_FACES), _MOST_FACES)
+        return doubts[:most] if len(doubts) + counts.sure > 1 else []
 
     def _about_people(self, passed: Collection[Topic]) -> Question | None:
         """The likeliest faces of one person or of several, each person's together."""
@@ -196,7 +200,8 @@ def _about_group(project: Project, known: list[int], passed: Collection[Topic]) 
 
 def _pair_questions(project: Project) -> list[Question]:
     pairs = open_pairs(project)
-    sizes = count_faces(project, {id for pair in pairs for id in pair[:2] if id})
+    people = {id for pair in pairs for id in pair[:2] if id}
+    sizes = {id: counts.all for id, counts in count_faces(project, people).items()}
     questions = [
         Question("merge" if pair.other else "split", worth.of_pair(pair, moved).rate, pair=pair)
         for pair in pairs

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -72,15 +71,21 @@ def cards(project: Project, ids: Sequence[int]) -> list[Card]:
     return people_page(project, ids, "faces", slice(None))[1]
 
 
-def count_faces(project: Project, people: Iterable[int], *, sure: bool = False) -> Counter[int]:
-    """By person. With `sure`, only the faces that need no review."""
+class FaceCounts(NamedTuple):
+    all: int = 0
+    sure: int = 0  # those that need no review
+    confirmed: int = 0
+
+
+def count_faces(project: Project, people: Iterable[int]) -> dict[int, FaceCounts]:
+    """By person."""
+    counts = dict.fromkeys(people, FaceCounts())
     rows = at_once(
         project,
-        "SELECT json_array(person_id, count(*)) AS value FROM face"
-        f" WHERE {among('person_id', people)} AND {SURE if sure else 1} AND active"
-        " GROUP BY person_id",
+        f"SELECT json_array(person_id, count(*), sum({SURE}), sum(status = 'confirmed')) AS value"
+        f" FROM face WHERE {among('person_id', counts)} AND active GROUP BY person_id",
     )
-    return Counter(dict(rows))
+    return counts | {person: FaceCounts(*numbers) for person, *numbers in rows}
 
 
 def best_faces(project: Project, person: int, count: int, *, sure: bool = False) -> list[int]:
