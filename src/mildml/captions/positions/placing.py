@@ -1,22 +1,17 @@
-"""Which mention each marker speaks of."""
+"""The position that each marker gives to the mentions that it speaks of."""
 
-from bisect import bisect_left
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mildml.captions.lexicon import grammar
 from mildml.captions.names.runs import Phrase
 from mildml.captions.positions.items import Item, ListReader
 from mildml.captions.positions.markers import Marker
 from mildml.captions.positions.pieces import numbered_list_start
+from mildml.captions.positions.reach import Reach
 from mildml.captions.positions.rows import Row, lone_row, number_rows
-from mildml.captions.tokens import LIST_MARK, Token
+from mildml.captions.tokens import Token
 from mildml.position import Position
 
-_LINKING_VERBS = ("pictured", "shown", "seen", "is", "stands", "sits", "standing", "sitting")
-_PLURAL_ABSENCE = ("are", "were", "fehlen", "manquent", "faltan", "ontbreken")
-_LONGEST_APPOSITION = 16
-_LONGEST_ITEM = 6
 # So many names are seldom in alphabetical order by chance.
 _SORTED_ON_PURPOSE = 6
 
@@ -26,6 +21,7 @@ class _List:
     heading: Marker
     items: list[Item]
     direction: int  # as `Marker.direction`
+    row: Row | None = None
 
 
 def place_people(
@@ -44,21 +40,11 @@ def place_people(
     lists = placer.read_lists(headings)
     if numbered is not None and not headings:
         lists = [_List(Marker(0, 0), placer.reader.read(numbered), 0)]
-    in_rows = any(listed.heading.names_row for listed in lists)
-    # A list that opens the caption and has no row of its own is the row that the others are not.
-    rowed = [
-        listed
-        for listed in lists
-        if listed.heading.names_row or (in_rows and listed is lists[0] and len(listed.items) > 1)
-    ]
-    rows = dict(zip(map(id, rowed), number_rows([r.heading for r in rowed], from_top), strict=True))
-    # A direction holds for the rows after it, and one that stands alone holds for all.
-    usual = next((m.direction for m in headings if m.direction and not m.names_row), 0)
+    _give_rows(lists, from_top)
+    _carry_directions(lists, headings)
     for listed in lists:
-        usual = listed.direction or usual
-        row = rows.get(id(listed))
-        for items, own_row in [(listed.items, row)] if row else placer.split_rows(listed.items):
-            placer.place_list(items, own_row, usual)
+        for part in [listed] if listed.row else placer.split_rows(listed):
+            placer.place_list(part)
     return [None if position == Position() else position for position in placer.positions]
 
 
@@ -66,197 +52,149 @@ def _heads_list(marker: Marker) -> bool:
     return marker.heads and not marker.side and "centre" not in marker.phrases
 
 
+def _give_rows(lists: list[_List], from_top: bool | None) -> None:
+    rowed = [listed for listed in lists if listed.heading.names_row]
+    # A list that opens the caption and has no row of its own is the row that the others are not.
+    if rowed and not lists[0].heading.names_row and len(lists[0].items) > 1:
+        rowed.insert(0, lists[0])
+    rows = number_rows([listed.heading for listed in rowed], from_top)
+    for listed, row in zip(rowed, rows, strict=True):
+        listed.row = row
+
+
+def _carry_directions(lists: list[_List], headings: list[Marker]) -> None:
+    """A direction holds for the rows after it, and one that stands alone holds for all."""
+    usual = next((m.direction for m in headings if m.direction and not m.names_row), 0)
+    for listed in lists:
+        usual = listed.direction = listed.direction or usual
+
+
+def _stated_by(marker: Marker, from_top: bool | None) -> dict[str, Any]:
+    """The fields of one person's position."""
+    stated: dict[str, Any] = {}
+    if marker.names_row:
+        stated["row"], stated["row_assumed"] = lone_row(marker, from_top)
+    if marker.side:
+        from_left, count = marker.side
+        stated["from_left" if from_left else "from_right"] = count
+    elif "centre" in marker.phrases and "side" not in marker.phrases:
+        stated["centre"] = True
+    if "hidden" in marker.phrases:
+        stated["hidden"] = True
+    return stated
+
+
+def _count_places(items: list[Item], direction: int) -> list[tuple[int | None, int | None]]:
+    """Each item's place from the left and from the right. No count passes "and others"."""
+    if len(items) == 1:
+        return [(None, 0) if direction < 0 else (0, None)]
+    gaps = [n for n, item in enumerate(items) if item.several]
+    first_gap, last_gap = min(gaps, default=len(items)), max(gaps, default=-1)
+    return [
+        (n if n < first_gap else None, len(items) - 1 - n if n > last_gap else None)
+        for n in range(len(items))
+    ]
+
+
+def _people_in(items: list[Item]) -> list[int]:
+    return [item.person for item in items if item.person is not None]
+
+
 class _Placer:
     def __init__(self, tokens: list[Token], people: list[Phrase], language: str) -> None:
-        self.tokens, self.people, self.language = tokens, people, language
-        self.starts = [token.start for token in tokens]
+        self.tokens, self.people = tokens, people
+        self.reach = Reach(tokens, people, language)
         self.reader = ListReader(tokens, people, language)
-        self.firsts = [phrase.first for phrase in people]
         self.positions = [Position()] * len(people)
-        self.separators = {",", ";", "\n", *grammar.AND[language]}
 
     def place_one(self, marker: Marker, from_top: bool | None) -> None:
-        stated: dict[str, Any] = {}
-        if marker.names_row:
-            stated["row"], stated["row_assumed"] = lone_row(marker, from_top)
-        if marker.side:
-            from_left, count = marker.side
-            stated["from_left" if from_left else "from_right"] = count
-        elif "centre" in marker.phrases and "side" not in marker.phrases:
-            stated["centre"] = True
-        if "hidden" in marker.phrases:
-            stated["hidden"] = True
-        person = self._person_of(marker)
+        person = self.reach.person_of(marker)
         if person is None:
             return
-        self._state(person, **stated)
+        self._state(person, **_stated_by(marker, from_top))
         if "absent" in marker.phrases:
-            self._mark_absent(person)
-            both = marker.phrases["absent"].startswith(_PLURAL_ABSENCE)
-            if both and person and self._gap(person) & grammar.AND[self.language]:
-                first = person - 1
-                while first and self._gap(first) == {","}:
-                    first -= 1
-                # The names before those two are absent as well only if they open the sentence.
-                opens = self.tokens[self.people[first].opening].first
-                for other in range(first if opens else person - 1, person):
-                    self._mark_absent(other)
+            self._mark_absent([person, *self.reach.absent_with(person, marker)])
 
     def read_lists(self, headings: list[Marker]) -> list[_List]:
         lists: list[_List] = []
         in_rows = any(heading.names_row for heading in headings)
         for heading in headings:
-            index = self._index(heading)
             if not (heading.direction or heading.names_row or "absent" in heading.phrases):
                 continue
-            start = index + 1 if in_rows else self._list_start(index)
-            trails = in_rows and not heading.names_row and self.tokens[start].key == "."
-            items = [] if trails else self.reader.read(start, index)
-            if heading.partial and items:
-                items = [Item(several=True), *items, Item(several=True)]
-            named = [item.person for item in items if item.person is not None]
+            items = self._read_items(heading, in_rows)
             if "absent" in heading.phrases:
-                for person in named:
-                    self._mark_absent(person)
+                self._mark_absent(_people_in(items))
             elif "circular" in heading.phrases:
                 continue
-            elif named or (items and heading.names_row):
+            elif _people_in(items) or (items and heading.names_row):
                 lists.append(_List(heading, items, heading.direction))
             elif lists and not lists[-1].direction:  # It is given after its list.
                 lists[-1].direction = heading.direction
         return lists
 
-    def split_rows(self, items: list[Item]) -> list[tuple[list[Item], Row | None]]:
+    def split_rows(self, listed: _List) -> list[_List]:
         """A list such as "A, B (back row); C, D (front row)", cut after each row's name."""
-        parts: list[tuple[list[Item], Row | None]] = []
-        start = 0
+        parts, items, start = [], listed.items, 0
         for end, item in enumerate(items, 1):
-            if item.person is None or (row := self.positions[item.person].row) is None:
+            if item.person is None or (number := self.positions[item.person].row) is None:
                 continue
-            if end == len(items) or ";" in self._gap(min(item.person + 1, len(self.people) - 1)):
-                parts.append((items[start:end], Row(row, self.positions[item.person].row_assumed)))
+            following = min(item.person + 1, len(self.people) - 1)
+            if end == len(items) or ";" in self.reach.words_before(following):
+                row = Row(number, self.positions[item.person].row_assumed)
+                parts.append(replace(listed, items=items[start:end], row=row))
                 start = end
-        if start == len(items) and len({row for _, row in parts}) == len(parts) > 1:
+        if start == len(items) and len({part.row for part in parts}) == len(parts) > 1:
             return parts
         # The list runs across the whole photo, so its places are not counted within a row.
-        for person in (item.person for item in items if item.person is not None):
+        for person in _people_in(items):
             self.positions[person] = replace(self.positions[person], row=None, row_assumed=False)
-        return [(items, None)]
+        return [listed]
 
-    def place_list(self, items: list[Item], row: Row | None, direction: int) -> None:
-        in_row = {"row": row.number, "row_assumed": row.assumed} if row else {}
-        ordered = bool(direction) or not (len(items) == 1 or self._is_sorted(items))
-        items = items[::-1] if direction < 0 else items
-        gaps = [n for n, item in enumerate(items) if item.several]
+    def place_list(self, listed: _List) -> None:
+        items, direction = listed.items, listed.direction
+        if listed.row:
+            for person in _people_in(items):
+                self._state(person, row=listed.row.number, row_assumed=listed.row.assumed)
+        if direction or not (len(items) == 1 or self._is_sorted(items)):
+            self._place_in_order(items[::-1] if direction < 0 else items, direction)
+
+    def _read_items(self, heading: Marker, in_rows: bool) -> list[Item]:
+        index = self.reach.index_of(heading)
+        start = index + 1 if in_rows else self.reach.list_start(index, self.reader, self._is_placed)
+        trails = in_rows and not heading.names_row and self.tokens[start].key == "."
+        items = [] if trails else self.reader.read(start, index)
+        if heading.partial and items:
+            return [Item(several=True), *items, Item(several=True)]
+        return items
+
+    def _place_in_order(self, items: list[Item], direction: int) -> None:
+        """`items` run from the left."""
         doubtful = [n for n, item in enumerate(items) if item.doubtful]
-        last = len(items) - 1
-        for n, item in enumerate(items):
-            if item.person is None:
-                continue
-            self._state(item.person, **in_row)
-            left = n if not gaps or n < gaps[0] else None
-            right = last - n if not gaps or n > gaps[-1] else None
-            if not last:
-                left, right = (None, 0) if direction < 0 else (0, None)
-            if ordered and (left, right) != (None, None):
+        doubtful_from_right = [len(items) - 1 - n for n in doubtful]
+        for item, (left, right) in zip(items, _count_places(items, direction), strict=True):
+            if item.person is not None and (left, right) != (None, None):
                 self._state(
                     item.person,
                     from_left=left,
                     from_right=right,
                     order_assumed=not direction,
                     couple=item.couple,
-                    doubtful_places=doubtful if left is not None else [last - d for d in doubtful],
+                    doubtful_places=doubtful_from_right if left is None else doubtful,
                 )
 
     def _state(self, person: int, **stated: Any) -> None:
         given = {field: value for field, value in stated.items() if value is not None}
         self.positions[person] = replace(self.positions[person], **given)
 
-    def _mark_absent(self, person: int) -> None:
-        self._state(person, pictured=False)
-        self.reader.absent.add(person)
-
-    def _is_sorted(self, items: list[Item]) -> bool:
-        named = [self.people[item.person].core for item in items if item.person is not None]
-        orders = [[core[part].key for core in named] for part in (0, -1)]
-        return any(len(set(keys)) >= _SORTED_ON_PURPOSE and keys == sorted(keys) for keys in orders)
-
-    def _index(self, marker: Marker) -> int:
-        return bisect_left(self.starts, marker.start, lo=1)
-
-    def _gap(self, person: int) -> set[str]:
-        between = self.tokens[self.people[person - 1].last + 1 : self.people[person].opening]
-        return {token.key for token in between}
-
-    def _person_of(self, marker: Marker) -> int | None:
-        """Whom a marker for one person speaks of."""
-        index = self._index(marker)
-        following = bisect_left(self.firsts, index)
-        if marker.heads:
-            if (
-                following == len(self.people)
-                or self.firsts[following] - index >= _LONGEST_APPOSITION
-            ):
-                return None
-            between = self.tokens[index + 1 : self.people[following].opening]
-            breaks = any(self._breaks_apposition(t) and not t.word.function for t in between)
-            unnamed = any(token.key in grammar.UNNAMED for token in between)
-            return None if breaks or unnamed else following
-        if not following:
-            return None
-        last = self.people[following - 1].last
-        linked = last == index - 2 and self.tokens[index - 1].key in _LINKING_VERBS
-        # In "Ann, Mount Hood in the background" the marker is the mountain's.
-        close = marker.set_off or last == index - 1 or linked
-        return following - 1 if close and self._is_apposition(last + 1, index) else None
-
-    def _is_apposition(self, start: int, end: int) -> bool:
-        """Whether the tokens only describe the name before them: ", D-Ohio,", "of Spain"."""
-        if end - start > _LONGEST_APPOSITION:
-            return False
-        return not any(map(self._breaks_apposition, self.tokens[start:end]))
-
-    def _breaks_apposition(self, token: Token) -> bool:
-        if token.key in (".", ";", "\n", LIST_MARK) or token.key in grammar.COMPANY[self.language]:
-            return True
-        if token.key in ("and", "und", "et", "y", "his", "her", "as", "to"):
-            return True
-        verb = token.word.inflected and not (token.word.role or token.capital)
-        return verb and token.key not in _LINKING_VERBS
-
-    def _list_start(self, index: int) -> int:
-        """The list follows its marker, but for "A, from left, B and C" and "A and B (L-R) pose"."""
-        person = bisect_left(self.firsts, index) - 1
-        if person < 0 or self.tokens[index + 1].key == ":" or self._is_placed(person):
-            return index + 1
-        following = self.people[person + 1] if person + 1 < len(self.people) else None
-        end = index - (not following and self.tokens[index - 1].key in ".\n")  # "A, B. (L-R)"
-        if not self._is_apposition(self.people[person].last + 1, end):
-            return index + 1
-        if following and following.opening == index + 1 and self.tokens[index - 1].key != ",":
-            return index + 1
-        while person and not self._is_placed(person - 1):
-            gap = self.tokens[self.people[person - 1].last + 1 : self.people[person].opening]
-            if not self._continues_list(gap):
-                break
-            person -= 1
-        start = opening = self.people[person].opening
-        # Somebody unnamed may come first.
-        while opening - start < _LONGEST_ITEM and not self.tokens[start].first and start > 1:
-            start -= 1
-        unnamed = self.tokens[start : opening - 1]
-        clear = not person or self.people[person - 1].last < start
-        return start if clear and unnamed and self.reader.holds_place(unnamed) else opening
+    def _mark_absent(self, people: list[int]) -> None:
+        for person in people:
+            self._state(person, pictured=False)
+        self.reader.absent.update(people)
 
     def _is_placed(self, person: int) -> bool:
         return replace(self.positions[person], hidden=False) != Position()
 
-    def _continues_list(self, gap: list[Token]) -> bool:
-        if (
-            not any(token.is_word or token.key == LIST_MARK for token in gap)
-            and gap
-            and gap[0].key == "\n"
-        ):
-            return True
-        kept = [token for token in gap if token.key not in self.separators or token.key == "\n"]
-        return len(kept) < len(gap) and not any(map(self._breaks_apposition, kept))
+    def _is_sorted(self, items: list[Item]) -> bool:
+        named = [self.people[person].core for person in _people_in(items)]
+        orders = [[core[part].key for core in named] for part in (0, -1)]
+        return any(len(set(keys)) >= _SORTED_ON_PURPOSE and keys == sorted(keys) for keys in orders)
