@@ -10,7 +10,8 @@ from mildml.pipeline.reviewing.review import Review
 from mildml.review.app import create_app
 from mildml.review.guard import MAX_REQUEST_BYTES, Keys
 from mildml.store.freshness import drop_habits
-from tests.review.staging import HUSBAND, STAR, STRANGER, WIFE
+from mildml.store.project import among
+from tests.review.staging import FRIEND, HUSBAND, STAR, STRANGER, TEAM, WIFE
 
 VIEWS = "overview", "people", "groups", "pairs", "photos", "history", "names?q=a", "state"
 
@@ -149,6 +150,33 @@ def test_the_queue_waits_for_what_an_answer_may_settle(client, review, project, 
     assert not couple & all_topics()
     review.rest(project)
     assert not couple & all_topics()
+
+
+def suggest(project, faces, confidence):
+    """These faces are the only ones in doubt. Returns a client that knows so."""
+    project.db.executescript(
+        "DELETE FROM proposed_merge; DELETE FROM proposed_split;"
+        "UPDATE face SET status = iif(person_id, 'named', 'unknown'), candidates = '[]',"
+        " unknown_group = NULL;"
+        f"UPDATE face SET status = 'suggested', confidence = {confidence},"
+        f" candidates = json_array(json_array(person_id, {confidence})) WHERE {among('id', faces)}"
+    )
+    return create_app(project, Review(project), Keys("the-token")).test_client()
+
+
+def test_grids_grow_as_a_persons_faces_are_confirmed(project, faces_of):
+    client, sizes = suggest(project, faces_of[FRIEND][:8], 0.9), []
+    while question := post(client, "question", {"kind": "people"})["question"]:
+        sizes.append(len(question["topics"]))
+        post(client, "answer", answering(*question["topics"], person=FRIEND))
+        client = create_app(project, Review(project), Keys("the-token")).test_client()
+    assert sizes == [2, 2, 4]
+
+
+@pytest.mark.parametrize(("confidence", "kind"), [(0.95, "photo"), (0.6, "face")])
+def test_a_photo_is_asked_whole_only_if_its_names_are_likely(project, faces_of, confidence, kind):
+    client = suggest(project, [faces_of[who][0] for who in TEAM], confidence)
+    assert post(client, "question", {})["question"]["kind"] == kind
 
 
 @pytest.mark.parametrize(("who", "is_proposed"), [(STAR, True), (STRANGER, False)])

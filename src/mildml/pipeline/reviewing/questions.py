@@ -151,7 +151,9 @@ class Questions:
             and question.pair
             and question.pair in open_pairs(project, question.pair.person)
         )
-        yield from islice(filter(None, photos), _COMPARED)
+        for photo in islice(filter(None, photos), _COMPARED):
+            yield photo
+            yield _about_least_sure([one for one in photo.doubts if one.face not in passed])
         for offers in faces, groups, pairs, [self._about_people(passed)]:
             yield from islice(filter(None, offers), 1)
 
@@ -187,6 +189,12 @@ class Questions:
         if len(doubts) < 2:
             return None
         return Question("people", worth.of_person(doubts).rate, doubts)
+
+
+def _about_least_sure(doubts: Sequence[Doubt]) -> Question:
+    """Where a row is in doubt, one answer often puts it right for less than moving its names."""
+    least, *others = sorted(doubts, key=lambda doubt: doubt.probability)
+    return Question("face", worth.of_face(least, others).rate, [least])
 
 
 def _about_group(project: Project, known: list[int], passed: Collection[Topic]) -> Question | None:

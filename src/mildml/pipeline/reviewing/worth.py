@@ -13,6 +13,7 @@ from mildml.store.review.people import Pair
 LOOK = 0.2
 _TAKING_OUT, _MOVING, _TYPING = 1, 2, 6  # a stranger in a grid; a name in a photo; a new name
 _KNOWN = 0.3  # the chance that the user knows a stranger who recurs
+_SHARE_SETTLED, _MOST_SETTLED = 0.3, 1.5  # by one answer, of the other doubts in its photo
 _FACES_PER_PAIR = 8
 
 
@@ -30,8 +31,10 @@ def together(parts: Iterable[Worth]) -> Worth:
     return Worth(sum(gains), sum(efforts))
 
 
-def of_face(doubt: Doubt) -> Worth:
-    return Worth(doubt.chance, LOOK)
+def of_face(doubt: Doubt, beside: Iterable[Doubt] = ()) -> Worth:
+    """`beside` are the other doubts of its photo."""
+    settled = min(_SHARE_SETTLED * sum(other.chance for other in beside), _MOST_SETTLED)
+    return Worth(doubt.chance + settled, LOOK)
 
 
 def of_photo(doubts: Sequence[Doubt]) -> Worth:
