@@ -173,7 +173,7 @@ def test_each_split_makes_a_new_person(tab, faces_of):
 
 
 def test_enter_does_not_confirm_faces_below_the_window(tab):
-    tab.page.set_viewport_size({"width": 500, "height": 500})
+    tab.page.set_viewport_size({"width": 340, "height": 400})
     tab.open("queue", only="people")
     tab.press("Enter")
     tab.says("There are more faces")
