@@ -13,10 +13,28 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from benchmarks.naming_speed import draw
 from mildml import FaceNamer, MildML
 
-LIGHTING_AXES = 8
+DIMENSIONS, FACES_PER_PERSON, LIGHTING_AXES = 128, 10, 8
+
+
+def draw(n_faces):
+    """Vectors, names, photos, boxes and true names. One listed name in three is not pictured."""
+    random = np.random.default_rng(0)
+    n_people = n_faces // FACES_PER_PERSON
+    popularity = 1 / (np.arange(n_people) + 30)
+    popularity[0] = popularity[1:].sum() / 19
+    people = random.choice(n_people, n_faces, p=popularity / popularity.sum())
+    X = random.standard_normal((n_people, DIMENSIONS), np.float32)[people]
+    for block in np.array_split(X, 20):
+        block += 0.8 * random.standard_normal(block.shape, np.float32)
+    photo = np.cumsum(random.random(n_faces) < 0.55)
+    names = np.array([f"Given{person % 997} Family{person}" for person in range(n_people)], object)
+    lists = [[] for _ in range(photo[-1] + 1)]
+    for number, person, absent in zip(photo, people, random.permutation(people), strict=True):
+        lists[number] += names[[person, absent][: 1 + (absent + number) % 2]].tolist()
+    boxes = random.uniform(40, 120, (n_faces, 4))
+    return X, [lists[number] for number in photo], photo, boxes, names[people]
 
 
 def draw_lit(n_faces):
@@ -34,7 +52,8 @@ def run(n_faces):
     start = time.perf_counter()
     metric = MildML().fit(X, names, photo)
     learned = time.perf_counter()
-    namer = FaceNamer().fit(metric.transform(X), names, photo, boxes=boxes)
+    X = metric.transform(X)
+    namer = FaceNamer().fit(X, names, photo, boxes=boxes)
     return learned - start, time.perf_counter() - learned, np.mean(namer.labels_ == truth)
 
 

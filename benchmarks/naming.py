@@ -15,6 +15,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from unittest.mock import patch
 
@@ -30,7 +31,7 @@ from mildml.naming.collection import Collection, Mention, name_collection
 from mildml.naming.network import Prior
 
 FIGURES = "f1", "auto_precision", "auto_recall", "calibration_error"
-SMALL, FADED = 50, 700
+SMALL, FADED, MISSPELT = 50, 700, 0.85
 
 Folds = list[tuple[list[int], Prior]]  # held-out months, and the prior fitted without them
 
@@ -100,10 +101,11 @@ def score_small(news: News, folds: Folds) -> dict:
     return news.scorer["score"](faces, news.annotations)
 
 
-def score_hidden(news: News, folds: Folds, scorer: dict) -> dict:
+def score_hidden(news: News, folds: Folds, scorer: dict, alike: float = 1.0) -> dict:
     """Every other photo loses its caption, and the faces of those photos are scored by person.
 
-    Recall counts the people who are named and pictured in a photo that keeps its caption.
+    Recall counts the people who are named and pictured in a photo that keeps its caption. Ids that
+    are so `alike` count as one, as the annotations have both Vicente_Fox and Vincente_Fox.
     """
     whole, photo = news.collection, news.collection.photo_of_face
     kept = [own if number % 2 == 0 else [] for number, own in enumerate(whole.mentions)]
@@ -122,7 +124,8 @@ def score_hidden(news: News, folds: Folds, scorer: dict) -> dict:
         for row in rows.tolist():
             if photo[row] % 2 and row in known:
                 person, truth = naming.person[row], known[row]["person"]
-                name = person and (truth if truth in ids[person] else "someone else")
+                is_right = get_close_matches(truth, filter(None, ids[person]), cutoff=alike)
+                name = person and (truth if is_right else "someone else")
                 result = naming.confidence[row], naming.status[row]
                 results.append((name, *result, truth, truth in elsewhere))
     return scorer["score"](results)
@@ -185,6 +188,7 @@ def main() -> None:
     show("news", score_whole(sface, folds))
     show(f"news, {SMALL} consecutive photos at a time", score_small(sface, folds))
     show("news, photos whose caption is hidden", score_hidden(sface, folds, by_person))
+    show("the same, misspelt ids allowed", score_hidden(sface, folds, by_person, MISSPELT))
     show("news, `sift`", score_whole(sift, folds))
     if arguments.faded:
         faded = News(fade(news, arguments.faded), news)

@@ -12,41 +12,40 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from scipy.sparse import eye_array
+from scipy.sparse import csr_array
 
 from benchmarks.naming import FIGURES, score_families, score_whole
 from fitting.news import News
-from mildml.naming.model.comparison import Match
+from mildml.naming.model.sampling import plan
 from mildml.naming.network import load_prior
 
 MODEL = "mildml.naming.model"
-
-
-def _names_as_found(listed, of_face):
-    n_labels = len(listed.captions.pairs.labels)
-    return eye_array(max(of_face.max() + 1, n_labels), n_labels, format="csr")
 
 
 def _no_layout(layout, network, span):
     return np.tile(np.float32([2, 1, 0, 0, 0]), (span.stop - span.start, 1))
 
 
-def _by_mean_alone(match):
-    return np.log(match.known * np.exp(match.by_mean) + 1 - match.known)
+def _no_merges(*settings):
+    schedule = plan(*settings)
+    return schedule._replace(merge=np.zeros_like(schedule.merge))
+
+
+def _unrelated(captions):
+    return csr_array((len(captions.pairs.labels),) * 2)
 
 
 SWITCHES = {
     "nothing": nullcontext(),
     "the layout's network": patch("mildml.naming.photo.layout.Layout.terms", _no_layout),
-    "the collection's habits": patch(f"{MODEL}.persons.learn_habits", lambda listed, _: listed),
-    "grouping by looks first": patch(f"{MODEL}.persons.MERGES", 0),
-    "rounds among listed names": patch(f"{MODEL}.listed.ROUNDS", 0),
-    "comparing with single faces": patch.object(Match, "log_ratio", property(_by_mean_alone)),
+    "the collection's habits": patch(f"{MODEL}.listed.fit_weights", lambda *given: given[-1]),
+    "how often faces recur": patch(f"{MODEL}.candidates.learn_returns", lambda listed: listed),
+    "merging looks": patch(f"{MODEL}.sampling.plan", _no_merges),
+    "more than one short chain": patch(f"{MODEL}.sampling.EFFORTS", [(np.inf, 1, 18)]),
     "allowing for relatives": patch(f"{MODEL}.likeness.KIN_FACES", 0),
     "finding copies": patch(f"{MODEL}.copies.LEAST_COSINE", 2),
-    "counting missed and absent names": patch.multiple(f"{MODEL}.swaps", MISSED=0, ABSENT=0),
-    "doubt about exchanged names": patch(f"{MODEL}.candidates.name_posterior", _names_as_found),
-    "calibration": patch("mildml.naming.assign.calibrate", lambda found, _: found.swapped),
+    "related spellings": patch(f"{MODEL}.sightings._related_labels", _unrelated),
+    "calibration": patch("mildml.naming.assign.calibrate", lambda found, _: found.by_all),
 }
 
 
@@ -60,11 +59,13 @@ def main() -> None:
         arguments.shared / "families",
     )
     print("Each cell is f1; sure precision / recall.\n")
-    print("| switched off | news | families | a third captioned |\n" + "| --- " * 4 + "|")
+    print("| switched off | news | albums | large | albums, a third captioned |")
+    print("| --- " * 5 + "|")
     for part, switch in SWITCHES.items():
         with switch:
             rows = [score_whole(news, [(list(range(8)), load_prior())])]
-            rows += [score_families(families, column)["albums"] for column in ("all", "third")]
+            rows += score_families(families, "all").values()
+            rows.append(score_families(families, "third")["albums"])
         cells = ("{:.1f}; {:.1f} / {:.1f} |".format(*map(row.get, FIGURES)) for row in rows)
         print(f"| {part} |", *cells, flush=True)
 

@@ -38,16 +38,18 @@ class Album:
 def random_album(random: np.random.Generator, is_weak: bool) -> Album:
     """Settings that range over the albums that people have."""
     pick = random.choice
-    generations = int(pick([2, 3]))
-    n_families = int(pick([1, 2, 4, 8, 8] if generations == 2 else [1, 1, 2]))
+    generations = int(pick([2, 2, 3]))
+    n_families = int(pick([1, 2, 4, 8, 8, 8] if generations == 2 else [1, 2, 3]))
+    # Most mistakes are made among people who have few photos each.
+    n_homes = n_families * (1 if generations == 2 else 3)
     return Album(
-        n_photos=int(pick([8, 20, 50, 90, 90, 150, 300])),
+        n_photos=min(n_homes * int(pick([5, 8, 11, 11, 15, 25, 80])), 300),
         n_families=n_families,
         n_children=random.uniform(1.5, 4),
         generations=generations,
         years=float(pick([3, 15, 30, 60])),
-        group_size=random.uniform(1.3, 3.6),
-        habitual=float(pick([0.15, 0.45, 0.7])),
+        group_size=random.uniform(1.3, 3.2),
+        habitual=float(pick([0.15, 0.45, 0.7, 0.7])),
         own=random.uniform(0.2, 0.4) if is_weak else random.uniform(0.45, 0.75),
         inherited=random.uniform(0.15, 0.5),
         dimensions=48 if is_weak else int(pick([96, 128, 128])),

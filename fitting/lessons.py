@@ -1,4 +1,4 @@
-"""What the prior is fitted on: the news photos in many guises, and simulated albums."""
+"""What the prior is fitted on: the news photos in several forms, and simulated albums."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from fitting.news import News
 from fitting.samples import UNKNOWN, Sample
 from mildml.arrays import Vectors
 
-N_ALBUMS, N_WEAK_ALBUMS = 260, 25
+N_ALBUMS, N_WEAK_ALBUMS = 400, 150
 SMALL = 50  # photos: too few for a metric
 SURELY_SAME, SURELY_DIFFERENT = 0.5, 0.2  # SFace cosines
 
@@ -62,6 +62,8 @@ def album_samples(weak: bool = False) -> list[Sample]:
     random, samples = np.random.default_rng(0), []
     for seed in range(N_WEAK_ALBUMS if weak else N_ALBUMS):
         settings = random_album(random, is_weak=weak or random.random() < 0.12)
+        if weak:  # even weak features tell posed portraits apart
+            settings = replace(settings, own=random.uniform(0.2, 0.75))
         album = replace(simulate(settings, seed), weak_features=weak)
         if random.random() < 0.15:
             album = replace(album, clues={})

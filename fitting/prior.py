@@ -15,13 +15,15 @@ from mildml.bags.parse import run_starts
 from mildml.naming.assign import read_captions
 from mildml.naming.model.calibration import examples, starting_odds
 from mildml.naming.model.candidates import Candidates
-from mildml.naming.model.persons import find_persons
+from mildml.naming.model.listed import agree
+from mildml.naming.model.sightings import count_sightings
 from mildml.naming.network import Network, Prior
 from mildml.naming.pairs import Pairs, arrange_pairs, run_places
 from mildml.naming.photo import layout
 from mildml.naming.photo.caption import Captions
 
 N_MEMBERS = 3  # each network is the mean of this many
+REAL_WEIGHT = 3  # of a real photo, beside a simulated one
 
 
 def fit_prior(lessons: Lessons, held_out: Collection[int] = ()) -> Prior:
@@ -84,8 +86,8 @@ def describe(samples: Sequence[Sample], layout_network: Network) -> Examples:
         listed = read_captions(*sample.arguments(), layout_network)
         pairs = listed.captions.pairs
         if len(pairs.face):
-            candidates = Candidates(*find_persons(listed))
-            chosen, columns = examples(candidates)
+            candidates = Candidates(agree(listed))
+            chosen, columns = examples(candidates, count_sightings(candidates))
             names, features = list(columns), np.array(list(columns.values()), np.float32).T
             face, label = (at[chosen] for at in (candidates.face, candidates.label))
             right, known = _truth(sample, pairs, face, label)
@@ -106,7 +108,8 @@ def fit_calibration(described: Examples, held_out: Collection[int] = ()) -> Netw
         return rows, lambda scores: expit(start[rows] + scores) - right[rows]
 
     rows = np.flatnonzero(~np.isin(months, list(held_out)))
-    settings = {"width": 32, "steps": len(rows) // 64, "batch": 1024, "decay": 0.35}
+    rows = np.repeat(rows, np.where(months[rows] >= 0, REAL_WEIGHT, 1))
+    settings = {"width": 64, "steps": len(rows) // 100, "batch": 1024, "decay": 0.2}
     return average(
         [
             fit_network(names, features, rows, loss, **settings, seed=seed)

@@ -1,11 +1,13 @@
-"""The one Numba decorator, whose cache is never stale and never required."""
+"""Compiled code: the one Numba decorator, whose cache is never stale and never required."""
 
 # mypy: allow-untyped-calls
 
 import hashlib
 import inspect
+import os
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,6 +19,8 @@ import numpy as np
 from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @overload
@@ -37,6 +41,23 @@ def compiled(function: Any = None, /, **options: Any) -> Any:
         dispatcher._cache = _SourceCache(function)
         _source(inspect.getfile(function))  # Read now: it may be edited before the first call.
     return dispatcher
+
+
+def inlined(function: Function) -> Function:
+    """For a step of a compiled loop that allocates nothing, and that Python never calls.
+
+    Counting references to each array in its arguments would take longer than the step itself.
+    """
+    options = {"_nrt": False, "forceinline": True, "fastmath": True, "error_model": "numpy"}
+    return compiled(function, no_cpython_wrapper=True, **options)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """For compiled work that releases the interpreter's lock."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        return list(threads.map(work, items))
 
 
 class _SourceCache(FunctionCache):

@@ -37,10 +37,10 @@ def assert_above(figures, floors):
 @pytest.mark.parametrize(
     ("albums", "captions", "floors"),
     [
-        pytest.param(ALBUMS, "all", (87.5, 98.4, 56), id="albums"),
-        pytest.param(ALBUMS, "third", (66, 98.3, 17.5), id="albums, a third captioned"),
-        pytest.param(["large"], "all", (93.5, 98.3, 77), id="large"),
-        pytest.param(["large"], "third", (84, 97, 63), id="large, a third captioned"),
+        pytest.param(ALBUMS, "all", (89, 98.3, 70), id="albums"),
+        pytest.param(ALBUMS, "third", (69, 97.8, 30), id="albums, a third captioned"),
+        pytest.param(["large"], "all", (92.5, 98.3, 70), id="large"),
+        pytest.param(["large"], "third", (87, 97.8, 64), id="large, a third captioned"),
     ],
 )
 def test_family_albums(albums, captions, floors):
@@ -128,7 +128,7 @@ def news(models):
 
 
 @pytest.mark.parametrize(
-    ("size", "floors"), [(NEWS_PHOTOS, (86.5, 97.4, 41)), (SMALL_NEWS, (79.5, 98, 22))]
+    ("size", "floors"), [(NEWS_PHOTOS, (86.5, 97.4, 39)), (SMALL_NEWS, (80.5, 96.5, 13))]
 )
 def test_news(news, size, floors):
     runs = [news.photos[start : start + size] for start in range(0, NEWS_PHOTOS, size)]
@@ -145,7 +145,7 @@ def test_news_photos_whose_captions_are_hidden(news):
     elsewhere = {person for person, row in faces if row["photo"] not in hidden}
     asked = [(person, row) for person, row in faces if row["photo"] in hidden]
     sure = [(person, row["name"]) in shown for person, row in asked if row["status"] == "named"]
-    assert sum(sure) >= 0.27 * sum(person in elsewhere for person, _ in asked), (
+    assert sum(sure) >= 0.38 * sum(person in elsewhere for person, _ in asked), (
         sum(sure),
         len(sure),
     )

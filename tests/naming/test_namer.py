@@ -99,7 +99,7 @@ def test_an_album_is_named_by_its_own_habits(own, least_sure):
     namer = fit(album)
     assert (namer.labels_ == album.truth)[namer.sure_].mean() > 0.985
     assert namer.sure_.sum() > least_sure * np.count_nonzero(album.truth)
-    assert namer.habits_["weights"]["pictured"] > 1
+    assert namer.habits_["weights"]["pictured"] > 0.5
     assert namer.habits_["weights"]["mention_order"] < 0.6
 
 

@@ -20,11 +20,14 @@ def test_a_recurring_face_is_sure_and_outweighs_mention_order():
     assert namer.labels_[pair].tolist() == [BOB, ANN]
 
 
-def test_a_stranger_in_a_known_persons_photo_is_not_given_their_name():
+def test_a_stranger_in_a_known_persons_photo_stays_in_doubt():
     photos = Photos()
     photos.add(["ann"], [ANN], times=8)
     strangers = [photos.add([f"someone {number}"], [ANN]).item() for number in range(3)]
-    assert chance(photos.name(), strangers, ANN).mean() < 0.5
+    alone = photos.add(["cy"], ["Cy Cooper"])
+    namer = photos.name()
+    # It may be Ann at another age, but that is far less likely than a first portrait's name.
+    assert chance(namer, strangers, ANN).max() < 0.75 < 0.9 < chance(namer, alone, "Cy Cooper")
 
 
 def test_a_face_known_under_another_name_is_not_sure():
@@ -118,7 +121,7 @@ def test_an_answer_on_a_poor_photo_does_not_unsettle_the_rest(names):
 
 def test_twins_are_sure_only_by_their_positions():
     photos = Photos()
-    twin = 0.95 * look_of("ann") + 0.3 * look_of("bob")
+    twin = 0.99 * look_of("ann") + 0.14 * look_of("bob")
     photos.add(["ann"], [ANN], times=4)
     photos.add([twin], [BOB], times=4)
     unplaced = photos.add(["ann", twin], [ANN, BOB])

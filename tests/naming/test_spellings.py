@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mildml.naming.people.spellings import MOST_COMPARED, Kinship, kinship_of, related_spellings
+from mildml.naming.spellings import MOST_COMPARED, Kinship, kinship_of, related_spellings
 
 
 @pytest.mark.parametrize(

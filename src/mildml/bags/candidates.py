@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
-from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_array
 from scipy.special import logsumexp, softmax
 
@@ -220,6 +219,8 @@ def _temperature(scores: Floats, candidates: Flags) -> float:
         missed = logsumexp(scaled, axis=1) - logsumexp(scaled, axis=1, b=candidates)
         # One imagined mistake keeps a small, separable set from claiming certainty.
         return float(missed.sum() + np.mean(logsumexp(scaled, axis=1) - scaled.mean(axis=1)))
+
+    from scipy.optimize import minimize_scalar  # slow to load, and naming photos never needs it
 
     spread = np.log(np.ptp(scores) or 1.0)
     return float(

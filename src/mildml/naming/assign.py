@@ -15,8 +15,7 @@ from mildml.naming.model.calibration import calibrate
 from mildml.naming.model.candidates import Candidates
 from mildml.naming.model.habits import Habits
 from mildml.naming.model.likeness import Likeness, measure_strangers
-from mildml.naming.model.listed import Listed, agree, learn_habits, list_pairs
-from mildml.naming.model.persons import find_persons
+from mildml.naming.model.listed import Listed, agree, list_pairs
 from mildml.naming.network import Network, load_prior
 from mildml.naming.pairs import Pairs, arrange_pairs, best_of_each
 from mildml.naming.photo.caption import Captions
@@ -24,8 +23,8 @@ from mildml.naming.photo.caption import Captions
 __all__ = ["SURE", "Clues", "FaceNames", "likeness_of", "name_faces"]
 
 SURE = 0.96  # a name is safe without review from this probability on
-# A guess raises the expected F1 when its probability is above half of that F1.
-WORTH_GUESSING, LEAST_GUESS = 0.42, 0.25
+LEAST_GUESS = 0.35  # below this, a guess lowers the expected F1 of even a hard collection
+LEAST_WEIGHT = 0.3  # of a word that is worth asking about
 FEWEST_IN_CAST = 100
 TOSS_UP = 0.2  # names this close go by the person, so that they fall the same way in every photo
 
@@ -77,23 +76,14 @@ def name_faces(
         cast = fit_candidates(np.asarray(X), bags)
         chances = cast.probabilities[pairs.source_name[pairs.mention]]
         return replace(decide(listed, bags, *own, chances, 0.0, nobody), cast=cast)
-    if rough or len(nobody) == 0:
-        listed = agree(learn_habits(listed, listed.prior), listed.prior)
+    listed = agree(listed)
+    if rough or len(pairs.face) == 0:
         return decide(listed, bags, *own, listed.posterior, 0.0, nobody)
 
-    listed, persons = find_persons(listed)
-    if len(pairs.face) == 0:
-        return decide(listed, bags, *own, listed.posterior, 0.0, persons.of_face)
-    candidates = Candidates(listed, persons)
-    chances = calibrate(
-        candidates, prior.weak_calibration if clues.weak_features else prior.calibration
-    )
-    face, label, lean = (
-        candidates.face,
-        candidates.label,
-        TOSS_UP * (persons.of_face[candidates.face] == candidates.label),
-    )
-    return decide(listed, bags, face, label, chances, lean, persons.of_face)
+    found = Candidates(listed)
+    chances = calibrate(found, prior.weak_calibration if clues.weak_features else prior.calibration)
+    lean = TOSS_UP * found.padded(listed.posterior)
+    return decide(found.listed, bags, found.face, found.label, chances, lean, found.nameless)
 
 
 def _is_small_cast(bags: Bags, clues: Clues) -> bool:
@@ -152,12 +142,15 @@ def decide(
     lean: Floats | float,
     person: Indices,
 ) -> FaceNames:
-    """Choose among pairings of faces with labels. `person` groups the faces, or is -1."""
+    """Choose among pairings of faces with labels. `person` groups nameless faces, or is -1."""
     pairs, n_faces = listed.captions.pairs, len(person)
     classes, numbers = class_numbers(pairs, bags)
     nobody = np.clip(1 - np.bincount(face, chances, n_faces), 0, 1).astype(np.float64)
-    # A face that is surely someone named gets its best name even in a close race.
-    likely = np.flatnonzero(chances > np.minimum(LEAST_GUESS + nobody, WORTH_GUESSING)[face])
+    # A name is a guess if it is likelier than none, even in a close race with another.
+    # Whether a doubtful word is a name at all is for the user to say, so it needs less.
+    weights = np.maximum(listed.captions.label_weights, LEAST_WEIGHT)[label]
+    least = np.maximum(nobody[face], LEAST_GUESS - lean / 2) * weights
+    likely = np.flatnonzero(chances > least)
     seat = pairs.bag_of_face[face] * len(numbers) + label
     chosen = likely[best_of_each((chances + lean)[likely], face[likely], seat[likely])]
     # The user may give one name to two faces of a photo.
@@ -165,7 +158,7 @@ def decide(
     labels, confidence = np.full(n_faces, -1), nobody
     labels[face[chosen]], confidence[face[chosen]] = numbers[label[chosen]], chances[chosen]
 
-    is_nameless = (labels < 0) & (person >= len(numbers))
+    is_nameless = (labels < 0) & (person >= 0)
     _, group, sizes = np.unique(person[is_nameless], return_inverse=True, return_counts=True)
     groups = np.full(n_faces, -1)
     groups[is_nameless] = np.where(sizes > 1, np.cumsum(sizes > 1) - 1, -1)[group]

@@ -26,6 +26,7 @@ class Pairs:
     mention_start: Indices
     source_bag: Indices  # per bag: its number in the caller's `Bags`
     source_row: Indices  # per face: its row in the caller's X
+    face_keys: NDArray[np.uint64]  # per face: a hash of its content
     source_name: Indices  # per mention: its index in `Bags.names`, -1 if only a clue gave it
     label: Indices  # per mention: index into `labels`
     labels: list[Hashable]
@@ -129,6 +130,7 @@ def arrange_pairs(X: Vectors, bags: Bags, clues: Clues) -> Pairs:
         mention_start=run_starts(with_added.name_counts[source_bag]),
         source_bag=source_bag,
         source_row=source_row,
+        face_keys=face_keys[source_row],
         source_name=source_name[mentions],
         label=np.argsort(by_appearance)[label],
         labels=[with_added.labels[number] for number in used[by_appearance].tolist()],

@@ -2,69 +2,75 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from mildml.arrays import Flags, Floats, Indices, Vectors
+from mildml.bags.marginals import IMPOSSIBLE
 from mildml.naming.model.candidates import PLAUSIBLE, Candidates
 from mildml.naming.model.features import describe
+from mildml.naming.model.sightings import Sightings, count_sightings
 from mildml.naming.network import Network
 from mildml.naming.pairs import group_sums
 
 BATCH = 20_000
 BOLDNESS = 0.7  # the network adds to this share of the joint model's log odds
+# A name with no face elsewhere rests on the prior's idea of layout, which a collection may not
+# share. This is that chance, which halves by the time that it has so many faces to show its habits.
+OTHER_HABITS, TELLING_FACES, ALONE = 0.02, 200, 0.2
 # Each other photo of a word that shows the same face multiplies the odds that it is a name.
 RECURRENCE_RATIO, MOST_RECURRENCES = 6.0, 4
 
 
 def calibrate(found: Candidates, network: Network) -> Floats:
     """The final probability of each candidate."""
-    chances = found.swapped.copy()
-    is_corrected, columns = examples(found)
+    chances, sightings = found.by_all.copy(), count_sightings(found)
+    is_corrected, columns = examples(found, sightings)
     log_odds = np.zeros(np.count_nonzero(is_corrected))
     for start in range(0, len(log_odds), BATCH):
-        part = np.array(
-            [values[start : start + BATCH] for values in columns.values()], np.float32
-        ).T
-        log_odds[start : start + BATCH] = starting_odds(part) + network(list(columns), part)
-    chances[is_corrected] = (1 + np.tanh(log_odds / 2)) / 2
-    chances = np.minimum(chances, _personhood(found)[found.label])
+        part = [values[start : start + BATCH] for values in columns.values()]
+        features = np.array(part, np.float32).T
+        log_odds[start : start + BATCH] = starting_odds(features) + network(list(columns), features)
+    doubt = OTHER_HABITS * TELLING_FACES / (TELLING_FACES + found.listed.habits.n_faces)
+    chances[is_corrected] = expit(log_odds) * (1 - doubt * (columns["likely_faces"] < ALONE))
+    chances = np.minimum(chances, _personhood(found, sightings)[found.label])
     chances = _at_most_one(_at_most_one(chances, found.face), found.seat)
-    return np.maximum(chances, found.padded(found.listed.captions.stated.answered))
+    chances = np.maximum(chances, found.padded(found.listed.captions.stated.answered))
+    # A name reaches other photos through the faces that it is listed with, and is no surer.
+    surest = np.zeros(len(found.listed.captions.pairs.labels))
+    np.maximum.at(surest, found.label, chances * found.is_listed)
+    return np.asarray(np.minimum(chances, surest[found.label]))
 
 
-def examples(found: Candidates) -> tuple[Flags, dict[str, NDArray[np.float16]]]:
+def examples(found: Candidates, seen: Sightings) -> tuple[Flags, dict[str, NDArray[np.float16]]]:
     """The candidates to correct, and their features by name.
 
     What someone has stated keeps the weight that it was given.
     """
     listed, stated = found.listed, found.listed.captions.stated
-    is_open = found.is_possible & (found.padded(stated.replaces_layout | stated.backed) == 0)
-    best = np.maximum(np.maximum(found.swapped, found.unswapped), found.padded(listed.prior / 20))
-    chosen = is_open & (best > PLAUSIBLE)
-    return chosen, {name: values[chosen].astype(np.float16) for name, values in describe(found)}
+    is_fixed = stated.replaces_layout | stated.backed | (listed.scores < IMPOSSIBLE / 2)
+    best = np.maximum(np.maximum(found.by_lists, found.by_all), found.padded(listed.prior / 20))
+    chosen = (found.padded(is_fixed) == 0) & (best > PLAUSIBLE)
+    columns = describe(found, seen)
+    return chosen, {name: values[chosen].astype(np.float16) for name, values in columns}
 
 
 def starting_odds(features: Vectors) -> Vectors:
-    return np.asarray(BOLDNESS * features[:, 0])
+    return np.asarray(BOLDNESS * features[:, :2].mean(axis=1))
 
 
-def _personhood(found: Candidates) -> Floats:
+def _personhood(found: Candidates, sightings: Sightings) -> Floats:
     """Per label, the chance that it is a person's name and not a place's or a brand's.
 
     A doubtful word gains from each further photo that shows the same face, unless that face is
     known by another name, and loses that gain by each of its photos that lack the face.
     """
-    listed, persons = found.listed, found.persons
-    pairs = listed.captions.pairs
-    n_labels, n_listed = len(pairs.labels), len(pairs.face)
-    weights = np.zeros(n_labels)
-    np.maximum.at(weights, pairs.label, listed.captions.stated.weights)
-    is_rival = (np.arange(len(persons.face)) >= n_listed) & (persons.person < n_labels)
-    has_name = np.bincount(persons.face, is_rival * persons.odds, len(listed.points)) > 1
-    matches = (persons.evidence[:n_listed] > 2) & ~has_name[pairs.face]
-    claims = persons.posterior[:n_listed] * listed.share * matches
-    photos = np.bincount(pairs.pair_label, claims, n_labels)
-    mentions = listed.share / pairs.face_counts[pairs.bag_of_face[pairs.face]]
-    misses = np.bincount(pairs.pair_label, mentions, n_labels) - photos
+    listed, pairs = found.listed, found.listed.captions.pairs
+    n_labels, share = len(pairs.labels), found.padded(listed.share)
+    weights = listed.captions.label_weights
+    recurs = (sightings.named > 0.3) & (sightings.named_otherwise < sightings.named / 4)
+    photos = np.bincount(found.label, found.by_all * share * recurs, n_labels)
+    mentions = share / pairs.face_counts[pairs.bag_of_face[found.face]]
+    misses = np.bincount(found.label, mentions, n_labels) - photos
     odds = weights * RECURRENCE_RATIO ** np.clip(photos - 1 - misses, 0, MOST_RECURRENCES)
     return np.asarray(odds / (odds + 1 - weights))
 

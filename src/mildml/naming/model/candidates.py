@@ -1,58 +1,66 @@
-"""The names that each face may have, with the joint model's probability for each."""
+"""The names that each face may have, with the joint model's probabilities for each."""
+
+from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from mildml.arrays import Flags, Floats
-from mildml.bags.marginals import IMPOSSIBLE
-from mildml.naming.model.listed import Listed
-from mildml.naming.model.persons import Persons, is_listed
-from mildml.naming.model.swaps import name_posterior
+from mildml.arrays import Flags, Floats, Indices
+from mildml.naming.model.listed import Listed, learn_habits, learn_returns, revise_places
+from mildml.naming.model.sampling import sample
 
 PLAUSIBLE = 0.003  # a name that the photo does not list is dropped below this probability
+WITHOUT_LAYOUT = np.array([1, 0, 0, 0])  # of the habits' terms
 
 
 class Candidates:
     """Pairings of a face with a label. The listed ones come first, as in `Pairs`.
 
-    `unswapped` is the probability that the face is the person who now has the label, and `swapped`
-    allows for the label being another person's.
+    The model is sampled twice, as it is safest where the two agree. `by_lists` ignores the
+    layout, and so shows how far this collection follows it. `by_all` then heeds it that far.
     """
 
-    def __init__(self, listed: Listed, persons: Persons) -> None:
-        self.listed, self.persons = listed, persons
-        pairs, stated, of_face = listed.captions.pairs, listed.captions.stated, persons.of_face
-        n_labels = len(pairs.labels)
-        self.names = name_posterior(listed, of_face)
-        shape = len(of_face), self.names.shape[0]
-        is_named = persons.person < n_labels
-        chances, cells = (
-            persons.posterior[is_named],
-            (persons.face[is_named], persons.person[is_named]),
-        )
-        unswapped = csr_array((chances, cells), (len(of_face), n_labels))
-        # A face is one of the recurring people, or else the person whom it was given to.
-        recurs = np.bincount(of_face, minlength=shape[1]) > 1
-        members = csr_array((chances * recurs[cells[1]], cells), shape)
-        left = np.maximum(1 - members.sum(axis=1), 0) * ((of_face >= n_labels) | ~recurs[of_face])
-        members += csr_array((left, (np.arange(len(of_face)), of_face)), shape)
-        swapped = members @ self.names
+    def __init__(self, listed: Listed) -> None:
+        listed = learn_returns(listed)
+        plain = listed.captions.scores(listed.habits.weight_vector * WITHOUT_LAYOUT)
+        first = sample(listed, plain)
+        # A chain cannot shift or turn a whole row, so stated places are summed over exactly.
+        is_placed = listed.captions.is_placed
+        believed = np.where(is_placed, listed.posterior, first.listed)
+        listed = learn_habits(replace(listed, posterior=believed), believed)
+        self.listed = listed = revise_places(listed)
+        second = sample(listed, listed.scores)
 
-        likely = swapped.maximum(unswapped).tocoo()
-        face, label = (at[likely.data > PLAUSIBLE].astype(np.intp) for at in likely.coords)
-        kept = ~is_listed(listed, face, label) & ~stated.rules_out(face, label, n_labels)
-        self.face = np.append(pairs.face, face[kept])
-        self.label = np.append(pairs.pair_label, label[kept])
+        pairs, n_labels = listed.captions.pairs, len(listed.captions.pairs.labels)
+        others = first.others.maximum(second.others).tocoo()
+        face, label = (at[others.data > PLAUSIBLE].astype(np.intp) for at in others.coords)
+        self.face, self.label = np.append(pairs.face, face), np.append(pairs.pair_label, label)
         # A seat is one label in one photo.
         seats = pairs.bag_of_face[self.face] * n_labels + self.label
         self.seat = np.unique(seats, return_inverse=True)[1]
         self.is_listed = np.arange(len(self.face)) < len(pairs.face)
-        self.is_possible = self.padded(listed.scores < IMPOSSIBLE / 2) == 0
-        self.unswapped: Floats = unswapped[self.face, self.label] * self.is_possible
-        self.swapped: Floats = swapped[self.face, self.label] * self.is_possible
-        answered = self.padded(stated.answered)
-        self.unswapped = np.maximum(self.unswapped, answered)
+        answered = listed.captions.stated.answered
+        is_exact, exact = is_placed | answered, np.maximum(listed.posterior, answered)
+        self.by_lists, self.by_all = (
+            np.append(
+                np.where(is_exact, exact, one.listed),
+                one.others[face, label] if len(face) else [],
+            )
+            for one in (first, second)
+        )
+        self.chances = (self.by_lists + self.by_all) / 2
+        self.person = second.persons[0]
+        # One state has chance joinings, so nameless faces are one person where several agree.
+        states = np.vstack([first.persons[:2], second.persons[:2]])
+        self.nameless = np.where(states.min(axis=0) >= n_labels, _common_parts(states), -1)
 
     def padded(self, values: Floats | Flags) -> Floats:
         """Values of the listed pairs, with 0 for the others."""
         return np.append(values, np.zeros(len(self.face) - len(values)))
+
+
+def _common_parts(partitions: Indices) -> Indices:
+    """Number the columns, alike where they are equal."""
+    parts = np.zeros(partitions.shape[1], np.intp)
+    for part in partitions + 1:
+        parts = np.unique(parts * (part.max() + 1) + part, return_inverse=True)[1]
+    return parts

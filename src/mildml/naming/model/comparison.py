@@ -1,16 +1,17 @@
 """Each face against a person's other faces: the likelihood of the joint model."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from mildml.arrays import Floats, Indices, Vectors
-from mildml.compiling import compiled
+from mildml.compiling import compiled, in_threads
 from mildml.naming.model.likeness import Likeness
 
 MOST_EXAMPLES = 32  # of a person's faces, that a face is compared with one by one
 LEAST_EXAMPLE = 0.05
-BLOCK = 50_000
+BLOCK, PERSONS = 50_000, 1_000  # pairings, and persons, to work on at a time
 COSINES = np.linspace(-1, 1, 1001)
 
 
@@ -41,8 +42,10 @@ class Comparison:
     def __call__(self, weights: Floats, likeness: Likeness) -> Match:
         """`weights` says how far each pairing's face counts as its person's."""
         ratios = np.exp(likeness.at_cosine(COSINES))
-        starts = self._source_start, self._person_start
-        columns = _compare(self._points, self._face, self._order, weights, *starts, ratios)
+        columns, persons = np.empty((5, len(weights))), self._person_start
+        fixed = self._points, self._face, self._order, weights, self._source_start, ratios, columns
+        shares = [persons[start : start + PERSONS + 1] for start in range(0, len(persons), PERSONS)]
+        in_threads(partial(_compare, *fixed), shares)
         for start in range(0, len(weights), BLOCK):
             faces, known, product, length, ratio = block = columns[:, start : start + BLOCK]
             count = np.maximum(faces, 1e-6)
@@ -64,12 +67,12 @@ def _compare(
     order: Indices,
     weight: Floats,
     source_start: Indices,
-    person_start: Indices,
     ratios: Floats,
-) -> Floats:
-    """The rows of a `Match`, but with the product and length of the others' sum, and a ratio."""
+    out: Floats,
+    person_start: Indices,
+) -> None:
+    """Fill in a `Match`, but with the product and length of the others' sum, and a ratio."""
     width = points.shape[1]
-    out = np.empty((5, len(face)))
     total, others = np.empty(width), np.empty(width, np.float32)
     examples = np.empty(MOST_EXAMPLES, np.intp)
     log_absent = np.empty(len(source_start))
@@ -123,4 +126,3 @@ def _compare(
                 out[2, pair] = product
                 out[3, pair] = np.sqrt(square)
                 out[4, pair] = ratio / examined
-    return out

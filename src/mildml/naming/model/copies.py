@@ -1,8 +1,8 @@
-"""Which captioned photos are one picture, though rescanned, cropped or enhanced."""
+"""Which photos are one picture, though rescanned, cropped or enhanced."""
 
 import numpy as np
 
-from mildml.arrays import Floats, Indices
+from mildml.arrays import Flags, Floats, Indices
 from mildml.naming.pairs import Pairs
 
 # Two faces are one picture above this cosine, or this far from one person's usual cosine to 1.
@@ -10,10 +10,11 @@ LEAST_COSINE, BEYOND_OWN = 0.86, 0.65
 
 
 def find_originals(
-    pairs: Pairs, first: Indices, second: Indices, cosine: Floats, own: float
+    pairs: Pairs, first: Indices, second: Indices, cosine: Floats, own: float, is_told: Flags
 ) -> Indices:
-    """For each bag, the first of its copies, given the cosines of couples of near faces.
+    """For each bag, the copy that says most, given the cosines of couples of near faces.
 
+    What the user has said of a face is new evidence, so a bag that `is_told` stands for itself.
     A copy with no caption counts as any other photo: it has no claim to repeat.
     """
     close = cosine > max(LEAST_COSINE, own + BEYOND_OWN * (1 - own))
@@ -22,7 +23,11 @@ def find_originals(
     bag, other = np.divmod(couples, max(pairs.n_bags, 1))
     is_copy = 2 * matches >= np.minimum(pairs.face_counts[bag], pairs.face_counts[other])
     is_copy &= np.minimum(pairs.mention_counts[bag], pairs.mention_counts[other]) > 0
-    original = np.arange(pairs.n_bags)
-    np.minimum.at(original, bag[is_copy], other[is_copy])
+    is_copy &= ~is_told[bag]
+    by_worth = np.lexsort((-pairs.face_counts, -pairs.mention_counts, ~is_told))
+    rank = np.argsort(by_worth)
+    best = rank.copy()
+    np.minimum.at(best, bag[is_copy], rank[other[is_copy]])
     # Two steps and no more, or a much photographed person's likest photos would chain up.
-    return np.asarray(original[original])
+    original = by_worth[best][by_worth[best]]
+    return np.where(original[original] == original, original, np.arange(pairs.n_bags))

@@ -1,124 +1,81 @@
 """What the calibration sees of each candidate. Changing a feature means fitting the prior again."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from mildml.arrays import Floats
 from mildml.naming.model.candidates import Candidates
-from mildml.naming.model.comparison import COSINES, Comparison
-from mildml.naming.model.swaps import name_posterior
-from mildml.naming.pairs import best_of_each, distinct, group_sums
+from mildml.naming.model.comparison import Comparison
+from mildml.naming.model.listed import N_NEIGHBOURS
+from mildml.naming.model.sightings import Sightings
+from mildml.naming.pairs import group_sums
 
 LARGEST_COMPANY = 12  # in a larger photo, being there together says little
-SIGHTING = 3.0  # the log likelihood ratio at which two faces count as half a match
 MANY = 50  # counts are capped, as a network says nothing sensible far beyond what it was fitted on
 
 Columns = Iterator[tuple[str, Floats]]
 
 
-def describe(candidates: Candidates) -> Columns:
+def describe(found: Candidates, sightings: Sightings) -> Columns:
     """Named columns, one at a time, as they may be millions long."""
-    parts = _probabilities, _by_looks, _captions, _sightings, _rivals, _companions, _photo
-    return chain.from_iterable(part(candidates) for part in parts)
+    yield from _probabilities(found)
+    yield from _captions(found, sightings)
+    yield from _companions(found)
+    yield from _photo(found)
 
 
 def _probabilities(found: Candidates) -> Columns:
-    yield "swapped", _logit(found.swapped)
-    yield "unswapped", _logit(found.unswapped)
-    yield "by_person", _logit(found.names[found.persons.of_face[found.face], found.label])
-    yield "name_sureness", _logit(found.names.diagonal())[found.label]
-    yield "face_taken", _logit(group_sums(found.swapped, found.face) - found.swapped)
-    yield "name_taken", _logit(group_sums(found.swapped, found.seat) - found.swapped)
+    chances = found.chances
+    yield "by_all", _logit(found.by_all)
+    yield "by_lists", _logit(found.by_lists)
+    yield "face_taken", _logit(group_sums(chances, found.face) - chances)
+    yield "name_taken", _logit(group_sums(chances, found.seat) - chances)
+    sureness = group_sums(chances**3, found.label) / (group_sums(chances**2, found.label) + 0.05)
+    yield "name_sureness", _logit(sureness)
 
 
-def _by_looks(found: Candidates) -> Columns:
-    """A second opinion, from groups that no caption has pulled together."""
-    looks = found.persons.looks[found.face]
-    chances = name_posterior(found.listed, found.persons.looks)[looks, found.label]
-    source = found.listed.source
-    pictures = distinct(found.persons.looks * (source.max() + 1) + source)
-    sizes = np.bincount(pictures // (source.max() + 1))[looks]
-    yield "by_looks", _logit(chances)
-    yield "look_alikes", np.log(np.minimum(sizes, MANY))
-    yield "name_by_looks", _logit(_mean_by_label(found, chances, found.unswapped * (sizes - 0.9)))
-
-
-def _captions(found: Candidates) -> Columns:
-    """How the face agrees with those that the name's captions claim, and they with each other."""
+def _captions(found: Candidates, sightings: Sightings) -> Columns:
+    """What the name's other captions say. The model's own beliefs would only repeat themselves."""
     listed, face, label = found.listed, found.face, found.label
     pairs, stated = listed.captions.pairs, listed.captions.stated
-    share = found.padded(listed.share)
-    claimed, unlisted = found.unswapped * share, found.unswapped * ~found.is_listed
-    likeness = listed.habits.likeness
-    match = Comparison(listed.points, face, label, listed.source[face])(claimed, likeness)
-    yield "claimed_faces", np.log1p(np.minimum(match.faces, MANY))
-    yield "by_mean", np.clip(match.by_mean, -8, 14) * match.known
+    share, likeness = found.padded(listed.share), listed.habits.likeness
+    compare = Comparison(listed.points, face, label, listed.source[face])
+    match = compare(found.padded(listed.prior) * share, likeness)
+    yield "likely_faces", np.log1p(np.minimum(match.faces, MANY))
     yield "by_example", np.clip(match.by_example, -8, 14) * match.known
     yield "cosine", match.cosine / likeness.own * match.known
 
-    agreement = np.clip(match.log_ratio, -4, 8)
-    yield "claimed_agree", _mean_by_label(found, agreement, claimed)
-    yield "unlisted_agree", _mean_by_label(found, agreement, unlisted)
-    yield "claimed_prior", _mean_by_label(found, found.padded(listed.prior), claimed)
+    claimed, bag = found.chances * share, pairs.bag_of_face[face]
     backed = claimed * found.padded(stated.answered | stated.backed)
     yield "stated_faces", np.minimum(group_sums(backed, label), 2)
-
-    bag, n_claimed = pairs.bag_of_face[face], group_sums(claimed, label)
-    mentions = group_sums(share / pairs.face_counts[bag], label)
+    n_claimed, mentions = (
+        group_sums(of, label) for of in (claimed, share / pairs.face_counts[bag])
+    )
     yield "mentions", np.log(np.minimum(mentions, MANY))
     elsewhere = n_claimed - group_sums(claimed, found.seat)
     yield "pictured_share", (elsewhere + 0.7) / (mentions - share + 1)
-    left_out = group_sums(unlisted * (pairs.mention_counts[bag] > 0), label)
+    left_out = group_sums(found.chances * ~found.is_listed * (pairs.mention_counts[bag] > 0), label)
     yield "listed_share", (n_claimed + 0.8) / (n_claimed + left_out + 1)
 
-
-def _sightings(found: Candidates) -> Columns:
-    """How often the face is seen in other captioned photos that list the name, and that do not."""
-    listed, near = found.listed, found.listed.neighbours
-    pairs, bag = listed.captions.pairs, listed.captions.pairs.bag_of_face[near.second]
-    chance_at = 1 / (1 + np.exp(SIGHTING - listed.habits.likeness.at_cosine(COSINES)))
-    chances = np.interp(near.cosine, COSINES, chance_at)
-    chances *= (pairs.mention_counts[bag] > 0) & (
-        listed.source[near.first] != listed.source[near.second]
-    )
-    seen = csr_array((chances, (near.first, bag)), (len(listed.points), pairs.n_bags))
-    lists = csr_array((np.ones(len(pairs.label)), pairs.label, pairs.mention_start))
-    with_name = (seen @ lists)[found.face, found.label]
-    yield "seen_with_name", np.log1p(with_name)
-    yield "seen_without", np.log1p(np.maximum(seen.sum(axis=1)[found.face] - with_name, 0))
-
-
-def _rivals(found: Candidates) -> Columns:
-    """The odds of the likeliest other person whom the photo does not list."""
-    persons, pairs = found.persons, found.listed.captions.pairs
-    is_unlisted = np.arange(len(persons.face)) >= len(pairs.face)
-    is_named = persons.person < len(pairs.labels)
-    for kind, is_of_kind in ("named", is_named), ("nameless", ~is_named):
-        waiting, rival = np.flatnonzero(is_unlisted & is_of_kind), np.zeros(len(found.face))
-        for _ in range(2):  # the likeliest may be the candidate itself
-            best = best_of_each(persons.odds[waiting], persons.face[waiting])
-            of_face = np.full(len(persons.of_face), -1)
-            of_face[persons.face[waiting[best]]] = waiting[best]
-            other = of_face[found.face]
-            is_rival = (other >= 0) & (persons.person[other] != found.label)
-            rival, waiting = (
-                np.maximum(rival, persons.odds[other] * is_rival),
-                np.delete(waiting, best),
-            )
-        yield f"{kind}_rival", np.minimum(np.log1p(rival), 10)
+    for name in "named", "named_related", "named_otherwise", "listed", "listed_related", "left_out":
+        yield f"seen_{name}", np.log1p(getattr(sightings, name))
+    with_name = sightings.listed + sightings.listed_related
+    yield "seen_with_share", with_name / (with_name + sightings.left_out + 0.3)
+    yield "seen_by_layout", sightings.by_layout / (sightings.listed + 0.1)
+    other_photos = np.clip(mentions - share, 0, N_NEIGHBOURS)
+    yield "presence", np.minimum(sightings.listed / (other_photos + 0.1), 1.5)
+    yield "related_mentions", np.log1p(np.minimum(sightings.related_mentions, MANY))
 
 
 def _companions(found: Candidates) -> Columns:
     """How often this photo's other people are seen elsewhere with the name's person."""
-    pairs, of_face = found.listed.captions.pairs, found.persons.of_face
-    shape, bag = (pairs.n_bags, found.names.shape[0]), pairs.bag_of_face[found.face]
-    elsewhere = np.bincount(of_face, minlength=shape[1]) - 1.0
-    counts = (pairs.face_counts <= LARGEST_COMPANY)[pairs.bag_of_face]
-    cells = pairs.bag_of_face[counts], of_face[counts]
-    shown = csr_array((np.ones(len(cells[0])), cells), shape)
+    pairs, of_face = found.listed.captions.pairs, found.person
+    shape, bag = (pairs.n_bags, len(pairs.labels) + len(of_face)), pairs.bag_of_face[found.face]
+    counts = (pairs.face_counts <= LARGEST_COMPANY)[pairs.bag_of_face] & (of_face >= 0)
+    shown = csr_array((np.ones(counts.sum()), (pairs.bag_of_face[counts], of_face[counts])), shape)
+    elsewhere = shown.sum(axis=0) - 1
     pair, person = shown[bag].tocoo().coords
     kept = (person != of_face[found.face[pair]]) & (elsewhere[person] > 0)
     pair, person = pair[kept], person[kept]
@@ -145,14 +102,16 @@ def _photo(found: Candidates) -> Columns:
     yield "has_caption", (pairs.mention_counts[bag] > 0).astype(np.float64)
     yield "faces_in_photo", np.log(np.minimum(pairs.face_counts, 16))[bag]
     yield "names_in_photo", np.log1p(np.minimum(pairs.mention_counts, 10))[bag]
-    yield "detector_score", captions.layout.of_faces("detector_score")[face].astype(np.float64)
-    separation = np.clip(habits.likeness.own / habits.likeness.spread, 0.7, 10)
-    yield "separation", np.full(len(face), np.log(separation))
-    yield "collection_size", np.full(len(face), np.log(np.clip(habits.n_faces, 10, 12_000)))
-
-
-def _mean_by_label(found: Candidates, values: Floats, weights: Floats) -> Floats:
-    return group_sums(weights * values, found.label) / (group_sums(weights, found.label) + 0.05)
+    for name in "detector_score", "size_in_frame", "below_largest":
+        yield name, captions.layout.of_faces(name)[face].astype(np.float64)
+    of_collection = {
+        "separation": np.log(np.clip(habits.likeness.own / habits.likeness.spread, 0.7, 10)),
+        "collection_size": np.log(np.clip(habits.n_faces, 10, 12_000)),
+        "returns": np.log(habits.returns),
+        "pictured": habits.weights["pictured"],
+    }
+    for name, value in of_collection.items():
+        yield name, np.full(len(face), value)
 
 
 def _logit(chances: Floats) -> Floats:

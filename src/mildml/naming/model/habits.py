@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mildml.arrays import Floats, Indices, Vectors
+from mildml.arrays import Flags, Floats, Vectors
 from mildml.naming.model.likeness import Likeness
 from mildml.naming.pairs import Pairs
 from mildml.naming.photo.caption import Captions
@@ -18,9 +18,9 @@ from mildml.naming.photo.places import ASSUMED_ORDER
 TERMS = ("pictured", "prominence", "mention_order", "left_to_right")
 USUAL_WEIGHTS = np.array([0.0, 1.0, 1.0, 0.0])
 SPREADS = np.array([1.0, 0.25, 0.35, 0.45])
-USUAL_RETURNS, RETURNS_LIMITS = 3.0, (0.7, 12.0)
+USUAL_RETURNS, RETURNS_LIMITS = 3.0, (0.4, 18.0)
 RETURNS_WORTH = 4  # faces that the usual value counts as
-UNNOTICED = 2.0  # about half of those who seem new are poor pictures of someone known
+UNNOTICED = 3.0  # most of those who seem new are poor pictures of someone known
 LIMITS = np.array([[-3.0, 0.0, 0.0, 0.0], [4.0, 1.1, 1.1, 4.0]])
 
 
@@ -32,7 +32,7 @@ class Habits:
     weights: dict[str, float]  # of the layout's terms
     sorted_share: float  # of lists of names
     full_name_share: float  # of names: those of more than one word
-    n_faces: int
+    n_faces: int  # copies aside
     # The odds that a face which its caption does not name is of someone seen in other photos.
     returns: float = UNNOTICED * USUAL_RETURNS
     # How rows that state no direction run: from the left, from the right, or in no order.
@@ -52,13 +52,6 @@ class Habits:
             len(captions.pairs.source_row),
         )
 
-    def odds_of(self, faces: Floats | Indices) -> Floats:
-        """That a face is of a person with so many faces, against a newcomer, looks aside.
-
-        They are never above even: being much photographed must not stand in for a likeness.
-        """
-        return np.minimum(self.returns * faces / self.n_faces, 1.0, dtype=np.float64)
-
     @property
     def weight_vector(self) -> Floats:
         return np.array([self.weights[term] for term in TERMS])
@@ -73,16 +66,21 @@ class Habits:
             raise ValueError(f"habits must be the habits_ of an earlier fit ({error!r}).") from None
 
 
-def count_returns(person: Indices, unlisted: Floats) -> float:
-    """`Habits.returns`, from each face's person and its chance of having no listed name."""
-    recurs = np.bincount(person)[person] > 1
+def count_returns(recurs: Flags, unlisted: Floats) -> float:
+    """`Habits.returns`, from which faces recur and their chances of having no listed name."""
     newcomers = RETURNS_WORTH / (1 + USUAL_RETURNS)
     odds = (unlisted @ recurs + USUAL_RETURNS * newcomers) / (unlisted @ ~recurs + newcomers)
     return float(np.clip(UNNOTICED * odds, *RETURNS_LIMITS))
 
 
 def fit_weights(
-    pairs: Pairs, bags: range, fixed: Floats, terms: Vectors, evidence: Floats, start: Floats
+    pairs: Pairs,
+    bags: range,
+    fixed: Floats,
+    terms: Vectors,
+    evidence: Floats,
+    share: Floats,
+    start: Floats,
 ) -> Floats:
     """The weights under which the faces' evidence is most likely, by Newton's method.
 
@@ -95,7 +93,7 @@ def fit_weights(
     _, company, counts = np.unique(
         pairs.name_set[: bags.stop], return_inverse=True, return_counts=True
     )
-    worth = np.minimum(3 / counts[company], 1)[bag]
+    worth = np.minimum(3 / counts[company], 1)[bag] * share
     for _ in range(6):
         scores = fixed + terms @ weights
         surprise = pair_probabilities(pairs, scores + evidence, bags)

@@ -8,7 +8,7 @@ import numpy as np
 from mildml.arrays import Floats, Indices, Vectors
 from mildml.naming.model.comparison import COSINES, Comparison, Match
 from mildml.naming.model.copies import find_originals
-from mildml.naming.model.habits import TERMS, Habits, fit_weights
+from mildml.naming.model.habits import TERMS, Habits, count_returns, fit_weights
 from mildml.naming.model.likeness import Likeness, usual_cosine
 from mildml.naming.neighbours import nearest
 from mildml.naming.pairs import Pairs
@@ -16,6 +16,7 @@ from mildml.naming.photo.caption import BATCH_PAIRS, Captions
 
 N_NEIGHBOURS, MANY_FACES = 10, 8_000
 ROUNDS = 3
+MATCH_ODDS = 6  # a look-alike is a match if its ratio is above the number of faces over this
 # In the first round a guess weighs this much beside a face that someone has stated.
 GUESS_WEIGHT = 0.02
 
@@ -37,6 +38,7 @@ class Listed:
     habits: Habits
     is_part: bool  # of a larger collection, whose habits stay as they are
     neighbours: Neighbours
+    original: Indices  # per bag: the one that stands for all its copies
     source: Indices  # per face: its photo, the same for all copies
     compare: Comparison
     # Per pair.
@@ -60,7 +62,12 @@ def list_pairs(
         habits = replace(habits, likeness=_with_own(habits.likeness, pairs, match, prior))
 
     neighbours = _find_neighbours(points, pairs, habits, 0 if rough else N_NEIGHBOURS)
-    original = find_originals(pairs, *neighbours, habits.likeness.own)
+    told = np.append(np.flatnonzero(stated.closed), stated.rejected // max(len(pairs.labels), 1))
+    is_told = np.bincount(pairs.bag_of_face[told], minlength=pairs.n_bags) > 0
+    original = find_originals(pairs, *neighbours, habits.likeness.own, is_told)
+    if not is_part:
+        is_original = original == np.arange(pairs.n_bags)
+        habits = replace(habits, n_faces=int(pairs.face_counts @ is_original))
     claims = original[pairs.bag_of_mention] * len(pairs.labels) + pairs.label
     _, claim, copies = np.unique(claims, return_inverse=True, return_counts=True)
     share = np.where(stated.answered, 1, 1 / copies[claim][pairs.mention])
@@ -68,7 +75,7 @@ def list_pairs(
     source = original[pairs.bag_of_face]
     source[stated.closed] = pairs.n_bags + np.flatnonzero(stated.closed)
     compare = Comparison(points, pairs.face, pairs.pair_label, source[pairs.face])
-    setting = captions, points, habits, is_part, neighbours, source, compare
+    setting = captions, points, habits, is_part, neighbours, original, source, compare
     return Listed(*setting, share, scores, prior, prior)
 
 
@@ -82,20 +89,23 @@ def learn_habits(listed: Listed, start: Floats) -> Listed:
     evidence = listed.compare(start * listed.share, habits.likeness).log_ratio[span]
     terms = captions.terms[span]
     fixed = listed.scores[span] - terms @ weights
-    weights = fit_weights(captions.pairs, sample, fixed, terms, evidence, weights)
+    weights = fit_weights(
+        captions.pairs, sample, fixed, terms, evidence, listed.share[span], weights
+    )
     scores = captions.scores(weights)
     habits = replace(habits, weights=dict(zip(TERMS, weights.tolist(), strict=True)))
     return replace(listed, habits=habits, scores=scores, prior=captions.probabilities(scores))
 
 
-def agree(listed: Listed, start: Floats) -> Listed:
+def agree(listed: Listed) -> Listed:
     """Revise each pair by the faces that its name has in other photos, round by round."""
+    listed = learn_habits(listed, listed.prior)
     captions, likeness = listed.captions, listed.habits.likeness
     pairs, stated = captions.pairs, captions.stated
     # What was stated speaks first, or many guesses that agree with each other would drown it.
     is_stated = stated.answered | stated.backed
     has_stated = np.bincount(pairs.pair_label, listed.prior * is_stated) > 0.9
-    posterior = start * np.where(has_stated[pairs.pair_label] & ~is_stated, GUESS_WEIGHT, 1)
+    posterior = listed.prior * np.where(has_stated[pairs.pair_label] & ~is_stated, GUESS_WEIGHT, 1)
     for _ in range(ROUNDS):
         match = listed.compare(posterior * listed.share, likeness)
         posterior = captions.probabilities(listed.scores, match.log_ratio)
@@ -104,10 +114,27 @@ def agree(listed: Listed, start: Floats) -> Listed:
     return replace(listed, habits=replace(listed.habits, likeness=likeness), posterior=posterior)
 
 
+def learn_returns(listed: Listed) -> Listed:
+    """Find how often a face that its caption does not name is seen in other photos."""
+    if listed.is_part:
+        return listed
+    habits, near = listed.habits, listed.neighbours
+    pairs, is_telling = (
+        listed.captions.pairs,
+        habits.likeness.at_cosine(COSINES) > np.log(habits.n_faces / MATCH_ODDS),
+    )
+    is_match = near.cosine > COSINES[~is_telling].max(initial=-1)
+    is_match &= listed.source[near.first] != listed.source[near.second]
+    recurs = np.bincount(near.first, is_match, len(listed.points)) > 0
+    is_original = (listed.original == np.arange(pairs.n_bags))[pairs.bag_of_face]
+    returns = count_returns(recurs, is_original * (1 - pairs.by_face(listed.posterior)))
+    return replace(listed, habits=replace(habits, returns=returns))
+
+
 def revise_places(listed: Listed) -> Listed:
     """Let the faces that are known by now shift or turn the rows that they stand in."""
     captions, habits = listed.captions, listed.habits
-    if not captions.has_places:
+    if not captions.is_placed.any():
         return listed
     evidence = listed.compare(listed.posterior * listed.share, habits.likeness).log_ratio
     trust = captions.revise_places(evidence, np.array(habits.row_order) if listed.is_part else None)

@@ -16,8 +16,8 @@ from mildml.naming.people.pins import label_answers, pin_mentions, tie_answers
 from mildml.naming.people.profiles import Profiles
 from mildml.naming.people.proposals import find_look_alikes
 from mildml.naming.people.sources import folder_worth, mention_weights, person_ceilings
-from mildml.naming.people.spellings import Kinship, kinship_of
 from mildml.naming.records import Collection
+from mildml.naming.spellings import Kinship, kinship_of
 
 PARTS_OF_A_NAME = Kinship.SAME, Kinship.FULLER, Kinship.WITHIN, Kinship.SINGLE
 

@@ -9,8 +9,8 @@ import numpy as np
 from mildml.arrays import Flags, Indices
 from mildml.names import name_key
 from mildml.naming.people.mentions import Mentions
-from mildml.naming.people.spellings import read_spelling
 from mildml.naming.records import Collection, DecidedPerson, KnownPerson, Period, Person
+from mildml.naming.spellings import read_spelling
 
 
 @dataclass

@@ -7,8 +7,8 @@ from mildml.names import name_key
 from mildml.naming.people.grouping import Grouping
 from mildml.naming.people.known import KnownPeople, number_namesakes
 from mildml.naming.people.mentions import Mentions
-from mildml.naming.people.spellings import is_family_word, read_spelling
 from mildml.naming.records import Person
+from mildml.naming.spellings import is_family_word, read_spelling
 
 _STRAY_MARKS = re.compile(r"[()\[\]\"]|[-,']$")
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from mildml.arrays import Flags, Floats, Indices
 from mildml.mention import Mention
-from mildml.naming.people.spellings import read_spelling
 from mildml.naming.records import Collection
+from mildml.naming.spellings import read_spelling
 
 
 class Mentions:

@@ -10,7 +10,7 @@ from mildml.bags.parse import run_starts
 from mildml.naming.people.known import KnownPeople
 from mildml.naming.people.looks import LEAST_IN_A_LOOK, MOST_LOOKS, Portraits, find_looks
 from mildml.naming.people.mentions import Mentions
-from mildml.naming.people.spellings import (
+from mildml.naming.spellings import (
     Kinship,
     is_family_word,
     is_surname_in,

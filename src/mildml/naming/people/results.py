@@ -10,9 +10,9 @@ from mildml.naming.people.grouping import Grouping
 from mildml.naming.people.known import KnownPeople
 from mildml.naming.people.labels import completeness
 from mildml.naming.people.mentions import Mentions
-from mildml.naming.people.spellings import kinship_of
 from mildml.naming.people.unknown import group_unknown
 from mildml.naming.records import Collection, Merge, Person, Split, Status
+from mildml.naming.spellings import kinship_of
 
 MOST_CANDIDATES = 5
 LEAST_CANDIDATE = 0.005

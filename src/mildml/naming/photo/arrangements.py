@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+from scipy.special import expit
 
 from mildml.arrays import Floats
 from mildml.naming.photo.lines import Line, Statement, read_statements
@@ -45,7 +46,7 @@ class Arrangements:
         self.counted = 1 / (1 + (0.45 * np.median(sizes[largest]) / sizes) ** 8)
         if detector_scores is not None:
             shortfall = np.median(detector_scores[largest]) - detector_scores
-            self.counted *= 1 - 0.3 * (1 + np.tanh((shortfall - 0.13) / 0.04))
+            self.counted *= 1 - 0.6 * expit((shortfall - 0.13) / 0.02)
         self.main = self.counted >= min(self.counted.max(), 0.5)
 
         self.parts = [self._without_row(each) for each in self.statements if each.row is None]

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from mildml.arrays import Floats, Indices
+from mildml.arrays import Flags, Floats, Indices
 from mildml.naming.clues import Clues
 from mildml.naming.network import Network
 from mildml.naming.pairs import Pairs
@@ -33,8 +33,10 @@ class Captions:
     ) -> None:
         self.pairs, self._placed = pairs, Placed(pairs, clues)
         self.stated = read_stated(pairs, clues, self._placed)
+        self.label_weights = np.zeros(len(pairs.labels))  # of each one's surest mention
+        np.maximum.at(self.label_weights, pairs.label, self.stated.weights)
         self._revision = np.zeros(len(pairs.face), np.float32)
-        texts, spelling = _spellings(pairs, clues)
+        self.texts, self.spelling = texts, spelling = _spellings(pairs, clues)
         self.ordered, self.sorted_share = trust_in_order(
             pairs, clues, texts, spelling, sorted_share
         )
@@ -70,8 +72,9 @@ class Captions:
         return np.asarray(scores)
 
     @property
-    def has_places(self) -> bool:
-        return bool(self._placed.photos)
+    def is_placed(self) -> Flags:
+        """Per pair: the caption says where the name's face is."""
+        return self._placed.flags
 
     def revise_places(self, evidence: Floats, trust: Floats | None) -> Floats:
         """Align the lists again, now that some faces are known. See `Placed.revised`."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from mildml.arrays import Floats, Indices
 from mildml.naming.photo.alignment import align
@@ -105,7 +106,7 @@ class Line:
         if width and len(main):
             room = np.array([across[main[0]], width - across[main[-1]]]) / spacing
             ends *= np.where(room > 0.8, np.exp(np.clip(room - room[::-1], -1, 1)), 0.3)
-        inner = 0.3 + 10 * _sigmoid((steps / spacing - 1.6) / 0.1)
+        inner = 0.3 + 10 * expit((steps / spacing - 1.6) / 0.1)
         gaps = np.concatenate([ends[:1], inner, ends[1:]])
         gap_of_place = np.searchsorted(main, np.arange(len(faces) + 1))
         self.gaps = gaps[gap_of_place]
@@ -114,7 +115,7 @@ class Line:
         # Lists pass over people at the ends, and those who peer between two others.
         unlisted = np.full(len(faces), UNLISTED)
         unlisted[main[:1]] = unlisted[main[-1:]] = 2 * UNLISTED
-        unlisted[main[1:-1]] *= 1 + 15 * _sigmoid((1.35 - (steps[1:] + steps[:-1]) / spacing) / 0.1)
+        unlisted[main[1:-1]] *= 1 + 15 * expit((1.35 - (steps[1:] + steps[:-1]) / spacing) / 0.1)
         self.counted = counted * (1 - unlisted)
         apart = np.append(np.diff(across), np.inf)[: len(faces)] / size
         self.swaps = SWAPPED + np.exp(-((apart / 0.4) ** 2))
@@ -160,7 +161,3 @@ class Line:
         found = np.zeros(evidence.shape)
         np.add.at(found, (self.faces[:, None], names), aligned)
         return weight + listing.log_prior, found
-
-
-def _sigmoid(values: Floats) -> Floats:
-    return np.asarray((1 + np.tanh(values / 2)) / 2)

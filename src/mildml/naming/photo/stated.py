@@ -13,7 +13,7 @@ from mildml.naming.photo.placed import Placed
 IMPORTED_SCORE, HINT_SCORE = 8.0, 2.0
 ADDED_SCORE = -4.0  # a name that only an import gives starts below one that the caption lists
 ADDED_HINT_SCORE = 1.4  # four hints in five are right
-NOT_PICTURED_SCORE = -9.0
+NOT_PICTURED_SCORE = -25.0
 USUAL_WEIGHT = 0.9  # the fitted prior already allows for this many names that are no person
 
 

@@ -21,7 +21,7 @@ def related_people(project: Project, person: int) -> list[StoredPerson]:
     They are proposed as a merge, or have a form of the name that fits nobody else and too few
     faces to tell by. Anyone whom the user has vouched for, or who is beside them in a photo, stays.
     """
-    from mildml.naming.people.spellings import Kinship, related_spellings
+    from mildml.naming.spellings import Kinship, related_spellings
 
     with project.transaction(write=False):
         own = present_person(project, person)
@@ -119,7 +119,7 @@ def _block_spellings(project: Project, person: StoredPerson, ids: set[int]) -> s
 
 def _short_forms(name: str) -> Iterable[str]:
     """For "Walter J. Penn": walter penn, w penn and penn."""
-    from mildml.naming.people.spellings import read_spelling
+    from mildml.naming.spellings import read_spelling
 
     words = name_words(name)
     if len(words) < 2 or read_spelling(name).generation:

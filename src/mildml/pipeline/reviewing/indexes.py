@@ -10,7 +10,7 @@ from mildml.arrays import Vectors
 from mildml.naming.collection import likeness_in
 from mildml.naming.model.likeness import Likeness
 from mildml.naming.neighbours import nearest
-from mildml.naming.people.spellings import read_spelling, related_spellings
+from mildml.naming.spellings import read_spelling, related_spellings
 from mildml.store import nearby
 from mildml.store.forgotten import is_stand_in
 from mildml.store.freshness import load_habits
