@@ -31,6 +31,10 @@ def _no_merges(*settings):
     return schedule._replace(merge=np.zeros_like(schedule.merge))
 
 
+def _no_doubt(found, is_stated):
+    return np.zeros_like(is_stated)
+
+
 def _unrelated(captions):
     return csr_array((len(captions.pairs.labels),) * 2)
 
@@ -45,6 +49,8 @@ SWITCHES = {
     "allowing for relatives": patch(f"{MODEL}.likeness.KIN_FACES", 0),
     "finding copies": patch(f"{MODEL}.copies.LEAST_COSINE", 2),
     "related spellings": patch(f"{MODEL}.sightings._related_labels", _unrelated),
+    "doubt about names that never part": patch(f"{MODEL}.ceilings._inseparable", _no_doubt),
+    "doubt about an odd look": patch(f"{MODEL}.ceilings._is_odd_look", _no_doubt),
     "calibration": patch("mildml.naming.assign.calibrate", lambda found, _: found.by_all),
 }
 

@@ -25,7 +25,6 @@ def test_an_album_is_named_under_the_three_constraints(job):
     listed = [face for face in job.faces() if face["caption_name"]]
     assert all(face["caption_name"] in captions[face["photo"]] for face in listed)
     assert max(Counter((face["photo"], face["caption_name"]) for face in listed).values()) == 1
-    assert all(face["caption_name"] for face in job.faces(status="named"))
 
 
 def test_the_csv_has_its_columns_and_the_summary_says_what_to_do(job):

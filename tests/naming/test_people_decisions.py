@@ -241,3 +241,24 @@ def test_a_local_update_keeps_earlier_people_and_places_new_photos():
     earlier.person_of_mention.extend([[None]] * 4)
     naming = album.name(earlier=earlier)
     assert labels(naming.person[new[0] :]) == ["John Smith (2)", *["Ada Quill"] * 3]
+
+
+@pytest.mark.parametrize(("few", "many"), [(1, 10), (3, 8), (2, 20)])
+def test_twins_who_are_kept_apart_keep_their_own_captions(few, many):
+    album = Album()
+    ann = album.add(["twins"], ["Ann Rowe"], times=few)
+    beth = album.add(["twins"], ["Beth Rowe"], times=many)
+    album.confirm(beth[0], "Beth Rowe")
+    album.keep_apart("Ann Rowe", "Beth Rowe")
+    naming = album.name()
+    assert (persons(naming, ann), persons(naming, beth)) == ({"Ann Rowe"}, {"Beth Rowe"})
+
+
+def test_a_rename_changes_no_probability():
+    album = Album(noise=1.6)
+    album.add(["ada", "tom"], ["Ada Quill", "Tom Reed"], times=3)
+    album.add(["ada"], ["Ada Quill"], times=2)
+    album.rename("Ada Quill", "Ada Stone")
+    before = album.name().confidence
+    album.rename("Ada Stone", "Zoe Stone")
+    assert album.name().confidence.tolist() == before.tolist()

@@ -200,3 +200,22 @@ def test_any_collection_keeps_the_rules(photos, noise, pins, answers, rejections
             assert naming.person_of_mention[photo][rank] == person
             assert (photo, rank) not in taken
             taken.add((photo, rank))
+
+
+def test_a_repeated_title_does_not_say_which_of_two_names_is_pictured():
+    album = Album()
+    faces = album.add(["dad"], ["Ida Rowe", "Tom Rowe"], times=8)
+    assert statuses(album.name(), faces) == {"suggested"}
+    album.confirm(faces[0], "Tom Rowe")
+    naming = album.name()
+    assert (persons(naming, faces), statuses(naming, faces[1:])) == ({"Tom Rowe"}, {"named"})
+
+
+def test_one_caption_does_not_make_a_second_look_sure_but_an_answer_does():
+    album = Album()
+    own = album.add(["ida"], ["Ida Rowe"], times=2)
+    other = album.add(["child"], ["Ida Rowe"]) + album.add(["child"], times=8)
+    naming = album.name()
+    assert (statuses(naming, own), statuses(naming, other)) == ({"named"}, {"suggested"})
+    album.confirm(other[0], "Ida Rowe")
+    assert statuses(album.name(), other[1:]) == {"named"}

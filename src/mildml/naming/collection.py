@@ -12,6 +12,7 @@ from mildml.naming.people.known import KnownPeople
 from mildml.naming.people.labels import label_people
 from mildml.naming.people.mentions import Mentions
 from mildml.naming.people.namer import Labelling, ask_namer
+from mildml.naming.people.rejections import rule_out
 from mildml.naming.people.results import Faces, propose_merges
 from mildml.naming.records import (
     Collection,
@@ -58,7 +59,7 @@ def name_collection(collection: Collection) -> Naming:
         grouping.weight,
         known.are_absent(grouping.person),
         grouping.answers,
-        {face: said for face, said in known.rejections.items() if face not in grouping.answers},
+        rule_out(collection, mentions, known, grouping),
     )
     names = ask_namer(collection, mentions, by_person, habits.get("namer"))
     faces = Faces(collection, mentions, known, grouping, people, names)

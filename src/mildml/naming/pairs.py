@@ -116,7 +116,8 @@ def arrange_pairs(X: Vectors, bags: Bags, clues: Clues) -> Pairs:
     label_keys = np.array([crc32(ascii(label).encode()) for label in with_added.labels], np.intp)
     listed_keys = scramble(label_keys[bags.names] + (run_places(bags.name_start) << 32))
     bag_keys = run_sums(face_keys[bags.rows], bags.row_start)
-    source_bag = np.argsort(bag_keys + run_sums(listed_keys, bags.name_start), kind="stable")
+    # Names only break ties, so that renaming somebody changes no draw.
+    source_bag = np.lexsort((run_sums(listed_keys, bags.name_start), bag_keys))
 
     place = np.argsort(source_bag)
     source_row = np.lexsort((face_keys, place[bags.bag_of_row]))

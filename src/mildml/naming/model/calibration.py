@@ -7,6 +7,7 @@ from scipy.special import expit
 from mildml.arrays import Flags, Floats, Indices, Vectors
 from mildml.bags.marginals import IMPOSSIBLE
 from mildml.naming.model.candidates import PLAUSIBLE, Candidates
+from mildml.naming.model.ceilings import ceilings
 from mildml.naming.model.features import describe
 from mildml.naming.model.sightings import Sightings, count_sightings
 from mildml.naming.network import Network
@@ -17,8 +18,6 @@ BOLDNESS = 0.7  # the network adds to this share of the joint model's log odds
 # A name with no face elsewhere rests on the prior's idea of layout, which a collection may not
 # share. This is that chance, which halves by the time that it has so many faces to show its habits.
 OTHER_HABITS, TELLING_FACES, ALONE = 0.02, 200, 0.2
-# Each other photo of a word that shows the same face multiplies the odds that it is a name.
-RECURRENCE_RATIO, MOST_RECURRENCES = 6.0, 4
 
 
 def calibrate(found: Candidates, network: Network) -> Floats:
@@ -32,7 +31,7 @@ def calibrate(found: Candidates, network: Network) -> Floats:
         log_odds[start : start + BATCH] = starting_odds(features) + network(list(columns), features)
     doubt = OTHER_HABITS * TELLING_FACES / (TELLING_FACES + found.listed.habits.n_faces)
     chances[is_corrected] = expit(log_odds) * (1 - doubt * (columns["likely_faces"] < ALONE))
-    chances = np.minimum(chances, _personhood(found, sightings)[found.label])
+    chances = np.minimum(chances, ceilings(found, sightings))
     chances = _at_most_one(_at_most_one(chances, found.face), found.seat)
     chances = np.maximum(chances, found.padded(found.listed.captions.stated.answered))
     # A name reaches other photos through the faces that it is listed with, and is no surer.
@@ -56,23 +55,6 @@ def examples(found: Candidates, seen: Sightings) -> tuple[Flags, dict[str, NDArr
 
 def starting_odds(features: Vectors) -> Vectors:
     return np.asarray(BOLDNESS * features[:, :2].mean(axis=1))
-
-
-def _personhood(found: Candidates, sightings: Sightings) -> Floats:
-    """Per label, the chance that it is a person's name and not a place's or a brand's.
-
-    A doubtful word gains from each further photo that shows the same face, unless that face is
-    known by another name, and loses that gain by each of its photos that lack the face.
-    """
-    listed, pairs = found.listed, found.listed.captions.pairs
-    n_labels, share = len(pairs.labels), found.padded(listed.share)
-    weights = listed.captions.label_weights
-    recurs = (sightings.named > 0.3) & (sightings.named_otherwise < sightings.named / 4)
-    photos = np.bincount(found.label, found.by_all * share * recurs, n_labels)
-    mentions = share / pairs.face_counts[pairs.bag_of_face[found.face]]
-    misses = np.bincount(found.label, mentions, n_labels) - photos
-    odds = weights * RECURRENCE_RATIO ** np.clip(photos - 1 - misses, 0, MOST_RECURRENCES)
-    return np.asarray(odds / (odds + 1 - weights))
 
 
 def _at_most_one(chances: Floats, groups: Indices) -> Floats:

@@ -48,7 +48,7 @@ class Candidates:
             for one in (first, second)
         )
         self.chances = (self.by_lists + self.by_all) / 2
-        self.person = second.persons[0]
+        self.person, self.looks = second.persons[0], second.looks[:2]
         # One state has chance joinings, so nameless faces are one person where several agree.
         states = np.vstack([first.persons[:2], second.persons[:2]])
         self.nameless = np.where(states.min(axis=0) >= n_labels, _common_parts(states), -1)

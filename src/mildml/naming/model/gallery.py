@@ -10,6 +10,7 @@ from mildml.naming.model.likeness import Likeness
 from mildml.naming.neighbours import nearest, unit_length
 
 N_CANDIDATES = 4
+FEWEST_NEWCOMERS = 0.4  # new faces may come from anywhere, however closed the fitted circle was
 
 
 @dataclass(frozen=True)
@@ -43,4 +44,5 @@ def keep_gallery(
     # Good and Turing: the chance of someone new is the share of faces seen only once.
     unknown = np.count_nonzero(counts == 1) + np.count_nonzero(has_names & (labels < 0))
     newcomers = (unknown + 1) / (np.count_nonzero(has_names | (labels >= 0)) + 2)
+    newcomers = max(newcomers, FEWEST_NEWCOMERS)
     return Gallery(likeness, kept, members @ likeness.points(X), members.sum(axis=1), newcomers)

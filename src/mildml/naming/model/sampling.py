@@ -46,6 +46,7 @@ class Posterior(NamedTuple):
     listed: Floats  # per pair
     others: csr_array  # faces by labels that their photos do not list
     persons: Indices  # chains by faces, in their last states; NONE for some in copies
+    looks: Indices  # the same; NONE for all in copies
 
 
 def sample(listed: Listed, scores: Floats) -> Posterior:
@@ -54,8 +55,8 @@ def sample(listed: Listed, scores: Floats) -> Posterior:
     n_chains, n_sweeps = EFFORT_FOR_A_PART if listed.is_part else next(efforts)
     schedule = plan(n_chains, n_sweeps)
     chains = in_threads(partial(_chain, model, schedule), range(n_chains))
-    of_listed, others, persons = zip(*chains, strict=True)
-    return Posterior(np.sum(of_listed, axis=0), sum(others), np.vstack(persons))
+    of_listed, others, *states = zip(*chains, strict=True)
+    return Posterior(np.sum(of_listed, axis=0), sum(others), *map(np.vstack, states))
 
 
 def plan(n_chains: int, n_sweeps: int) -> Schedule:
@@ -71,9 +72,8 @@ def _chain(model: Model, schedule: Schedule, number: int) -> Posterior:
     face, slot = np.nonzero(tally.others)
     cells, shape = (face, tally.labels[face, slot]), (len(later), len(model.mentions))
     person = np.where(state.look == NONE, options.was, state.person[state.look])
-    return Posterior(
-        tally.listed, csr_array((tally.others[face, slot], cells), shape), person[None]
-    )
+    others = csr_array((tally.others[face, slot], cells), shape)
+    return Posterior(tally.listed, others, person[None], state.look[None])
 
 
 @compiled(nogil=True, fastmath=True)
@@ -108,6 +108,9 @@ def _model(listed: Listed, scores: Floats) -> Model:
     mentions = np.bincount(pairs.label[is_original[pairs.bag_of_mention]], minlength=n_labels)
     scores = np.where(stated.answered, ANSWERED, np.minimum(scores, ANSWERED, dtype=np.float64))
     is_absent = ((pairs.source_name >= 0) & ~stated.pictured)[pairs.mention] & ~stated.answered
+    # What was stated is placed first, or looks would settle under other names before they met it.
+    is_told = np.bincount(pairs.bag_of_face, pairs.by_face(1.0 * stated.answered + stated.backed))
+    run = listed.original + pairs.n_bags * (is_told[listed.original] == 0)
     return Model(
         points=listed.points,
         keys=pairs.face_keys,
@@ -124,8 +127,8 @@ def _model(listed: Listed, scores: Floats) -> Model:
         refused_start=run_starts(np.bincount(refusing, minlength=n_faces)),
         refused=refused,
         closed=stated.closed,
-        order=np.lexsort((is_original, listed.original)),
-        run_start=run_starts(np.unique(listed.original, return_counts=True)[1]),
+        order=np.lexsort((is_original, run)),
+        run_start=run_starts(np.unique(run, return_counts=True)[1]),
         again=AGAIN + AGAIN_BY_RETURNS * np.log(habits.returns),
         mentions=mentions,
         priors=prior_tables(n_faces + mentions.max(initial=0) + 1, rate),
