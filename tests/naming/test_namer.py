@@ -189,6 +189,14 @@ def test_predict_names_new_faces_and_leaves_strangers():
     assert np.count_nonzero(namer.predict(strangers)) < 10
 
 
+def test_predict_leaves_strangers_even_if_every_fitted_face_had_a_name():
+    random = np.random.default_rng(0)
+    truth = np.arange(90) % 6
+    X = random.normal(size=(6, 64))[truth] + 0.7 * random.normal(size=(90, 64))
+    predicted = FaceNamer().fit(X, truth).predict(random.normal(size=(1000, 64)))
+    assert sum(name is not None for name in predicted) < 20
+
+
 def test_the_graph_method_clusters_by_name():
     album = simulate_album(206, strangers=0, left_out=0, own=0.8, years=1)
     assert (

@@ -211,11 +211,12 @@ def test_a_repeated_title_does_not_say_which_of_two_names_is_pictured():
     assert (persons(naming, faces), statuses(naming, faces[1:])) == ({"Tom Rowe"}, {"named"})
 
 
-def test_one_caption_does_not_make_a_second_look_sure_but_an_answer_does():
-    album = Album()
+@pytest.mark.parametrize("bystanders", [0, 30])
+def test_one_caption_does_not_make_a_second_look_sure_but_an_answer_does(bystanders):
+    album = Album(bystanders)
     own = album.add(["ida"], ["Ida Rowe"], times=2)
     other = album.add(["child"], ["Ida Rowe"]) + album.add(["child"], times=8)
     naming = album.name()
-    assert (statuses(naming, own), statuses(naming, other)) == ({"named"}, {"suggested"})
+    assert (persons(naming, own), statuses(naming, other)) == ({"Ida Rowe"}, {"suggested"})
     album.confirm(other[0], "Ida Rowe")
     assert statuses(album.name(), other[1:]) == {"named"}

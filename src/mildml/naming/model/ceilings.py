@@ -36,7 +36,7 @@ def _inseparable(found: Candidates, is_stated: Flags) -> Flags:
 def _is_odd_look(found: Candidates, is_stated: Flags) -> Flags:
     """One caption gives a known name to an unlike face: a childhood photo, or a slip of the pen."""
     is_odd = np.ones(len(found.face), bool)
-    claimed = found.chances * found.padded(found.listed.share)
+    claimed = (found.by_all > 0.5) * found.padded(found.listed.share)
     for look in found.looks:
         keys = (look[found.face] + 1) * len(found.listed.captions.pairs.labels) + found.label
         captions = group_sums(claimed + 2 * is_stated, np.unique(keys, return_inverse=True)[1])
