@@ -29,7 +29,7 @@ def names(job):
 def test_a_rename_and_a_merge_outlast_reruns(job):
     assert "merge" in job.error("people", "rename", ALEX, CASEY)
     job.run("people", "rename", ALEX.upper(), "Sandy")
-    job.run("people", "merge", CASEY, "Sandy")
+    assert "side by side" in job.run("people", "merge", CASEY, "Sandy").out
     job.run("people", "rename", "Sandy", "Sandy Lane")
     # Where both were pictured, one face keeps the name.
     listed = [face for face in job.faces(name="Sandy Lane") if face["caption_name"]]

@@ -129,8 +129,14 @@ def merge(store: Project, name: str, into: str) -> Outcome:
     from mildml.pipeline import decisions
 
     person, kept = people.find_person(store, name), people.find_person(store, into)
+    first, second = (
+        {face.path for face in results(store, person=one.id)} for one in (person, kept)
+    )
     entry = decide_and_name(store, lambda: decisions.merge(store, person.id, kept.id))
-    return _outcome(store, entry, merged=person.label)
+    words, details = _outcome(store, entry, merged=person.label)
+    if both := len(first & second):
+        words += f" They seemed to be side by side in {number_of(both, 'photo')}: was that meant?"
+    return words, details
 
 
 @command.command()
