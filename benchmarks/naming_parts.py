@@ -16,7 +16,6 @@ from scipy.sparse import csr_array
 
 from benchmarks.naming import FIGURES, score_families, score_whole
 from fitting.news import News
-from mildml.naming.model.sampling import plan
 from mildml.naming.network import load_prior
 
 MODEL = "mildml.naming.model"
@@ -24,11 +23,6 @@ MODEL = "mildml.naming.model"
 
 def _no_layout(layout, network, span):
     return np.tile(np.float32([2, 1, 0, 0, 0]), (span.stop - span.start, 1))
-
-
-def _no_merges(*settings):
-    schedule = plan(*settings)
-    return schedule._replace(merge=np.zeros_like(schedule.merge))
 
 
 def _no_doubt(found, is_stated):
@@ -44,7 +38,6 @@ SWITCHES = {
     "the layout's network": patch("mildml.naming.photo.layout.Layout.terms", _no_layout),
     "the collection's habits": patch(f"{MODEL}.listed.fit_weights", lambda *given: given[-1]),
     "how often faces recur": patch(f"{MODEL}.candidates.learn_returns", lambda listed: listed),
-    "merging looks": patch(f"{MODEL}.sampling.plan", _no_merges),
     "more than one short chain": patch(f"{MODEL}.sampling.EFFORTS", [(np.inf, 1, 18)]),
     "allowing for relatives": patch(f"{MODEL}.likeness.KIN_FACES", 0),
     "finding copies": patch(f"{MODEL}.copies.LEAST_COSINE", 2),

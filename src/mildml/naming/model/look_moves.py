@@ -1,4 +1,4 @@
-"""Whole looks take a name, lose it, trade it or merge, which moves of one face hardly do.
+"""Whole looks take a name, lose it or trade it, which moves of one face hardly do.
 
 Faces that agree show that they are one person, not who that person is. So a couple who are always
 together, or a person whom one caption names, stay as doubtful as the captions leave them.
@@ -6,15 +6,12 @@ together, or a person whom one caption names, stay as doubtful as the captions l
 
 import math
 
-import numpy as np
-
 from mildml.arrays import Indices
 from mildml.compiling import inlined
 from mildml.naming.model.joint import (
     NONE,
     Model,
     State,
-    count_face,
     has_look,
     is_refused,
     log_prior,
@@ -27,20 +24,12 @@ from mildml.naming.model.joint import (
 # Log odds against a name that the user refused for one of the faces, or that is in a photo twice.
 # They are finite because that face may not belong to the look, and will then leave it.
 REFUSED, TWICE = -6.0, -6.0
-# Two looks mix if the cosines between them are this share of those within. One mean in place of
-# two is then worth so much in log odds, which the captions may outweigh.
-FEWEST_MERGED, MIXING, ONE_LOOK_LESS = 3, 0.8, 10.0
 LARGEST_TRADE = 4  # a look that is so many times larger proposes its own trades
 
 
 @inlined
-def move_looks(
-    model: Model, state: State, first: Indices, later: Indices, turn: int, merge: bool
-) -> None:
-    """One sweep. `first`, per look, and `later`, per face, are room for lists of the members.
-
-    No move undoes a `merge`, so it is only for a chain that is not yet counted.
-    """
+def move_looks(model: Model, state: State, first: Indices, later: Indices, turn: int) -> None:
+    """One sweep. `first`, per look, and `later`, per face, are room for lists of the members."""
     for look in range(len(first)):
         first[look] = NONE
     for face in range(len(later)):
@@ -55,8 +44,6 @@ def move_looks(
     for face in range(len(later)):
         if state.look[face] != NONE and first[state.look[face]] == face:
             _propose(model, state, first, later, face, turn)
-            if merge:
-                _merge(model, state, first, later, face)
 
 
 @inlined
@@ -93,41 +80,6 @@ def _propose(
             return
         if one != NONE:
             gain += _rename(model, state, first[one], later, one, person)
-
-
-@inlined
-def _merge(model: Model, state: State, first: Indices, later: Indices, face: int) -> None:
-    """Let the face's look join a larger one nearby, if their faces mix as one look's would."""
-    look, other = state.look[face], NONE
-    for place in range(model.near_start[face + 1] - 1, model.near_start[face] - 1, -1):
-        near = state.look[model.near[place]]
-        if near not in (NONE, look) and state.size[near] >= state.size[look]:
-            other = near
-    if other == NONE or state.size[look] < FEWEST_MERGED:
-        return
-    size, other_size, product = state.size[look], state.size[other], np.float32(0)
-    for k in range(state.sums.shape[1]):
-        product += state.sums[look, k] * state.sums[other, k]
-    within = max(_usual_cosine(state, look), _usual_cosine(state, other))
-    if product / (size * other_size) < MIXING * within:
-        return
-    old, gain = state.person[look], ONE_LOOK_LESS + math.lgamma(size + other_size)
-    gain -= math.lgamma(size) + math.lgamma(other_size)
-    for step, person in enumerate((state.person[other], old)):
-        if step == 0 or gain < 0:
-            renamed = _rename(model, state, face, later, look, person)
-            gain += renamed * (step == 0)
-    while gain >= 0 and face != NONE:
-        for one, sign in (look, -1), (other, 1):
-            count_face(model, state, face, one, sign)
-        following, later[face], later[first[other]] = later[face], later[first[other]], face
-        face = following
-
-
-@inlined
-def _usual_cosine(state: State, look: int) -> float:
-    size = state.size[look]
-    return float((state.lengths[look] ** 2 - size) / (size * (size - 1)))
 
 
 @inlined

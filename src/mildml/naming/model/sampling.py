@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from mildml.arrays import Flags, Floats, Indices
+from mildml.arrays import Floats, Indices
 from mildml.bags.parse import run_starts
 from mildml.compiling import compiled, in_threads
 from mildml.naming.model.face_moves import Options, Tally, make_room, move_faces
@@ -35,13 +35,6 @@ LEAST_ODDS = 0.01  # of two faces being one person, for either to try the other'
 SHARPNESS, OWN_SHARE = 1.25, 0.85
 
 
-class Schedule(NamedTuple):
-    """Per sweep."""
-
-    merge: Flags
-    worth: Floats  # in the average
-
-
 class Posterior(NamedTuple):
     listed: Floats  # per pair
     others: csr_array  # faces by labels that their photos do not list
@@ -53,22 +46,17 @@ def sample(listed: Listed, scores: Floats) -> Posterior:
     model = _model(listed, scores)
     efforts = (effort for most, *effort in EFFORTS if len(model.points) <= most)
     n_chains, n_sweeps = EFFORT_FOR_A_PART if listed.is_part else next(efforts)
-    schedule = plan(n_chains, n_sweeps)
-    chains = in_threads(partial(_chain, model, schedule), range(n_chains))
+    has_settled = np.arange(n_sweeps) >= n_sweeps / 3 + 2
+    worth = has_settled / has_settled.sum() / n_chains  # of each sweep, in the average
+    chains = in_threads(partial(_chain, model, worth), range(n_chains))
     of_listed, others, *states = zip(*chains, strict=True)
     return Posterior(np.sum(of_listed, axis=0), sum(others), *map(np.vstack, states))
 
 
-def plan(n_chains: int, n_sweeps: int) -> Schedule:
-    has_settled = np.arange(n_sweeps) >= n_sweeps / 3 + 2
-    worth = has_settled / has_settled.sum() / n_chains
-    return Schedule(~has_settled, worth)
-
-
-def _chain(model: Model, schedule: Schedule, number: int) -> Posterior:
+def _chain(model: Model, worth: Floats, number: int) -> Posterior:
     state, (options, tally) = empty_state(model), make_room(model)
     first, later = np.empty((2, len(model.points)), np.intp)
-    _run(model, state, options, tally, first, later, schedule, number)
+    _run(model, state, options, tally, first, later, worth, number)
     face, slot = np.nonzero(tally.others)
     cells, shape = (face, tally.labels[face, slot]), (len(later), len(model.mentions))
     person = np.where(state.look == NONE, options.was, state.person[state.look])
@@ -84,13 +72,12 @@ def _run(
     tally: Tally,
     first: Indices,
     later: Indices,
-    schedule: Schedule,
+    worth: Floats,
     chain: int,
 ) -> None:
-    merge, worth = schedule
-    for sweep in range(len(merge)):
-        turn = chain * len(merge) + sweep
-        move_looks(model, state, first, later, turn, merge[sweep])
+    for sweep in range(len(worth)):
+        turn = chain * len(worth) + sweep
+        move_looks(model, state, first, later, turn)
         move_faces(model, state, options, tally, turn, worth[sweep])
 
 
