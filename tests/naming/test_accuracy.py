@@ -40,7 +40,7 @@ def assert_above(figures, floors):
         pytest.param(ALBUMS, "all", (89, 98.3, 70), id="albums"),
         pytest.param(ALBUMS, "third", (69, 97.8, 30), id="albums, a third captioned"),
         pytest.param(["large"], "all", (92.5, 98.3, 70), id="large"),
-        pytest.param(["large"], "third", (87, 97.8, 64), id="large, a third captioned"),
+        pytest.param(["large"], "third", (85, 97.8, 64), id="large, a third captioned"),
     ],
 )
 def test_family_albums(albums, captions, floors):

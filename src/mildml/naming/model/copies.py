@@ -1,8 +1,9 @@
 """Which photos are one picture, though rescanned, cropped or enhanced."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mildml.arrays import Flags, Floats, Indices
+from mildml.arrays import Flags, Indices, Vectors
 from mildml.naming.pairs import Pairs
 
 # Two faces are one picture above this cosine, or this far from one person's usual cosine to 1.
@@ -10,7 +11,12 @@ LEAST_COSINE, BEYOND_OWN = 0.86, 0.65
 
 
 def find_originals(
-    pairs: Pairs, first: Indices, second: Indices, cosine: Floats, own: float, is_told: Flags
+    pairs: Pairs,
+    first: NDArray[np.int32],
+    second: NDArray[np.int32],
+    cosine: Vectors,
+    own: float,
+    is_told: Flags,
 ) -> Indices:
     """For each bag, the copy that says most, given the cosines of couples of near faces.
 

@@ -43,6 +43,6 @@ def keep_gallery(
     members = csr_array((confidence[named], (person, named)), (len(kept), len(X)), np.float32)
     # Good and Turing: the chance of someone new is the share of faces seen only once.
     unknown = np.count_nonzero(counts == 1) + np.count_nonzero(has_names & (labels < 0))
-    newcomers = (unknown + 1) / (np.count_nonzero(has_names | (labels >= 0)) + 2)
-    newcomers = max(newcomers, FEWEST_NEWCOMERS)
+    share = (unknown + 1) / (np.count_nonzero(has_names | (labels >= 0)) + 2)
+    newcomers = max(float(share), FEWEST_NEWCOMERS)
     return Gallery(likeness, kept, members @ likeness.points(X), members.sum(axis=1), newcomers)

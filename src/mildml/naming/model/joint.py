@@ -42,7 +42,7 @@ class Model(NamedTuple):
     is_guess: Flags  # only the layout is behind its score
     # Per face.
     near_start: Indices  # its nearest faces
-    near: Indices
+    near: NDArray[np.int32]
     refused_start: Indices  # the labels that the user ruled out
     refused: Indices
     closed: Flags  # it has an answer, so it takes no unlisted name

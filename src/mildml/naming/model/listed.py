@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mildml.arrays import Floats, Indices, Vectors
 from mildml.naming.model.comparison import COSINES, Comparison, Match
@@ -22,11 +23,11 @@ GUESS_WEIGHT = 0.02
 
 
 class Neighbours(NamedTuple):
-    """Couples of near faces from different photos."""
+    """Couples of near faces from different photos. There are many, so the types are narrow."""
 
-    first: Indices
-    second: Indices
-    cosine: Floats
+    first: NDArray[np.int32]
+    second: NDArray[np.int32]
+    cosine: Vectors
 
 
 @dataclass(frozen=True)
@@ -156,10 +157,11 @@ def _with_own(likeness: Likeness, pairs: Pairs, match: Match, chances: Floats) -
 
 def _find_neighbours(points: Vectors, pairs: Pairs, habits: Habits, count: int) -> Neighbours:
     if count == 0:
-        return Neighbours(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
+        return Neighbours(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0, np.float32))
     found, cosine = nearest(points, points, count + 1)
     # Among very many faces, the nearest ones are mostly strangers.
     is_telling = habits.likeness.at_cosine(COSINES) > np.log((1 + habits.n_faces) / MANY_FACES)
     least = np.clip(COSINES[np.argmax(is_telling)], 0, habits.likeness.own / 1.5)
     kept = (pairs.bag_of_face[found] != pairs.bag_of_face[:, None]) & (cosine > least)
-    return Neighbours(np.nonzero(kept)[0], found[kept], cosine[kept].astype(np.float64))
+    first = np.nonzero(kept)[0].astype(np.int32)
+    return Neighbours(first, found[kept].astype(np.int32), cosine[kept].astype(np.float32))

@@ -19,7 +19,7 @@ def rule_out(
     other.
     """
     number_of = {own.person.id: number for number, own in enumerate(known.all)}
-    apart = defaultdict(set)
+    apart: dict[int, set[int]] = defaultdict(set)
     for couple in collection.decisions.apart:
         numbers = {number_of[id] for id in couple if id in number_of}
         for number in numbers:
