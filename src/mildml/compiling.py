@@ -52,6 +52,11 @@ def inlined(function: Function) -> Function:
     return compiled(function, no_cpython_wrapper=True, **options)
 
 
+def pasted(function: Function) -> Function:
+    """For the outermost such steps. Compiling them apart would optimise all the others twice."""
+    return compiled(function, inline="always")
+
+
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """For compiled work that releases the interpreter's lock."""
     if len(items) < 2:

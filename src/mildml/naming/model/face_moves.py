@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mildml.arrays import Flags, Floats, Indices
-from mildml.compiling import inlined
+from mildml.compiling import inlined, pasted
 from mildml.naming.model.joint import (
     NEW_LOOK,
     NONE,
@@ -74,7 +74,7 @@ def make_room(model: Model) -> tuple[Options, Tally]:
     return options, Tally(np.zeros(len(model.scores)), np.full(others.shape, NONE), others)
 
 
-@inlined
+@pasted
 def move_faces(
     model: Model, state: State, options: Options, tally: Tally, turn: int, worth: float
 ) -> None:
@@ -84,7 +84,8 @@ def move_faces(
         for face in range(model.face_start[original], model.face_start[original + 1]):
             if state.look[face] != NONE:
                 options.was[face] = state.person[state.look[face]]
-                count_face(model, state, face, state.look[face], -1)
+                # A bare number would compile `count_face` again, for that number.
+                count_face(model, state, face, state.look[face], np.intp(-1))
         # Copies are named while their original is out of the state, so that it cannot vouch.
         for place in range(model.run_start[run], model.run_start[run + 1]):
             first = model.face_start[model.order[place]]
@@ -251,4 +252,4 @@ def _settle(model: Model, state: State, options: Options, face: int, i: int) -> 
         state.person[look] = len(model.mentions) + look if is_new else options.person[i, column]
         for k in range(state.sums.shape[1]):
             state.sums[look, k] = 0
-    count_face(model, state, face, look, 1)
+    count_face(model, state, face, look, np.intp(1))

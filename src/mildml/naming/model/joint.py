@@ -159,7 +159,7 @@ def is_refused(model: Model, face: int, person: int) -> bool:
 
 
 @inlined
-def count_face(model: Model, state: State, face: int, look: int, sign: int) -> None:
+def count_face(model: Model, state: State, face: int, look: int, sign: int | np.intp) -> None:
     """Add a face to a look, or with a `sign` of -1 take it out."""
     person, bag, square = state.person[look], model.bag_of_face[face], np.float32(1e-12)
     state.counts[person, sighting(model, bag, place_in_list(model, bag, person))] += sign

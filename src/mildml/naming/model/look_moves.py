@@ -7,7 +7,7 @@ together, or a person whom one caption names, stay as doubtful as the captions l
 import math
 
 from mildml.arrays import Indices
-from mildml.compiling import inlined
+from mildml.compiling import inlined, pasted
 from mildml.naming.model.joint import (
     NONE,
     Model,
@@ -27,7 +27,7 @@ REFUSED, TWICE = -6.0, -6.0
 LARGEST_TRADE = 4  # a look that is so many times larger proposes its own trades
 
 
-@inlined
+@pasted
 def move_looks(model: Model, state: State, first: Indices, later: Indices, turn: int) -> None:
     """One sweep. `first`, per look, and `later`, per face, are room for lists of the members."""
     for look in range(len(first)):

@@ -64,7 +64,7 @@ def _chain(model: Model, worth: Floats, number: int) -> Posterior:
     return Posterior(tally.listed, others, person[None], state.look[None])
 
 
-@compiled(nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True, error_model="numpy", _nrt=False)  # as its steps are
 def _run(
     model: Model,
     state: State,
