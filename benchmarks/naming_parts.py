@@ -58,13 +58,12 @@ def main() -> None:
         arguments.shared / "families",
     )
     print("Each cell is f1; sure precision / recall.\n")
-    print("| switched off | news | albums | large | albums, a third captioned |")
-    print("| --- " * 5 + "|")
+    print("| switched off | news | albums | a third captioned |")
+    print("| --- " * 4 + "|")
     for part, switch in SWITCHES.items():
         with switch:
             rows = [score_whole(news, [(list(range(8)), load_prior())])]
-            rows += score_families(families, "all").values()
-            rows.append(score_families(families, "third")["albums"])
+            rows += [score_families(families, column)["albums"] for column in ("all", "third")]
         cells = ("{:.1f}; {:.1f} / {:.1f} |".format(*map(row.get, FIGURES)) for row in rows)
         print(f"| {part} |", *cells, flush=True)
 
