@@ -40,7 +40,7 @@ SWITCHES = {
     "how often faces recur": patch(f"{MODEL}.candidates.learn_returns", lambda listed: listed),
     "more than one short chain": patch(f"{MODEL}.sampling.EFFORTS", [(np.inf, 1, 18)]),
     "allowing for relatives": patch(f"{MODEL}.likeness.KIN_FACES", 0),
-    "finding copies": patch(f"{MODEL}.copies.LEAST_COSINE", 2),
+    "finding copies": patch(f"{MODEL}.copies.BEYOND_OWN_IN_PLACE", 2),
     "related spellings": patch(f"{MODEL}.sightings._related_labels", _unrelated),
     "doubt about names that never part": patch(f"{MODEL}.ceilings._inseparable", _no_doubt),
     "doubt about an odd look": patch(f"{MODEL}.ceilings._is_odd_look", _no_doubt),

@@ -91,6 +91,17 @@ def test_copies_of_one_photo_do_not_vouch_for_each_other():
     assert confidence(times=6) > once + 0.005
 
 
+def test_poor_copies_are_known_by_their_faces_places():
+    def distinct_faces(*shifts):
+        photos = Photos()
+        for shift in shifts:
+            boxes = [(150 + shift, 80, 110, 140), (350 + shift, 90, 100, 130)]
+            photos.add(["ann", "bob"], [ANN, BOB], noise=0.5, boxes=boxes)
+        return photos.name().habits_["n_faces"]
+
+    assert distinct_faces(0, 2) == distinct_faces(0) == distinct_faces(0, 40) - 2
+
+
 def test_an_answer_reaches_the_copies_of_its_photo():
     photos = Photos()
     rows = photos.add(["ann", "bob"], [ANN, BOB], noise=0.03, times=3)

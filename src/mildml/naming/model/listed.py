@@ -65,7 +65,7 @@ def list_pairs(
     neighbours = _find_neighbours(points, pairs, habits, 0 if rough else N_NEIGHBOURS)
     told = np.append(np.flatnonzero(stated.closed), stated.rejected // max(len(pairs.labels), 1))
     is_told = np.bincount(pairs.bag_of_face[told], minlength=pairs.n_bags) > 0
-    original = find_originals(pairs, *neighbours, habits.likeness.own, is_told)
+    original = find_originals(captions.layout, *neighbours, habits.likeness.own, is_told)
     if not is_part:
         is_original = original == np.arange(pairs.n_bags)
         habits = replace(habits, n_faces=int(pairs.face_counts @ is_original))
