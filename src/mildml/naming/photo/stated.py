@@ -31,9 +31,6 @@ class Stated:
     closed: Flags  # per face: it has an answer, so it takes no other name
     rejected: Indices  # sorted: face * number of labels + label
 
-    def rules_out(self, face: Indices, label: Indices, n_labels: int) -> Flags:
-        return np.asarray(self.closed[face] | np.isin(face * n_labels + label, self.rejected))
-
 
 def read_stated(pairs: Pairs, clues: Clues, places: Placed) -> Stated:
     n_pairs = len(pairs.face)
